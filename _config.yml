@@ -22,7 +22,7 @@ latex:
   use_jupyterbook_latex: false
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, mlrefined_lib.book.extension]
+  extra_extensions: [sphinx-mathjax-offline, mlrefined_book.site.extension]
   recursive_update: true
   config:
     project: Feature Selection, Refined

@@ -10,7 +10,7 @@ import numpy as np
 import mlrefined_lib as ml
 from mlrefined_lib.core.arrays import Floats
 from mlrefined_lib.optimize.optimality import PROMISED
-from mlrefined_lib.optimize.working_set import sparse_path
+from mlrefined_lib.tuned.working_set import sparse_path
 
 from .harness import Contest, Measurement, measure
 

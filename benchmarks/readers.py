@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from mlrefined_lib.book.execute import run_notebooks
-from mlrefined_lib.classroom.handout import read_notebook
+from mlrefined_book.classroom.handout import read_notebook
+from mlrefined_book.site.execute import run_notebooks
 
 from .harness import Table, duration
 

@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import Locator, sync_playwright
 
 import mlrefined_lib as ml
-from mlrefined_lib.book.chromium import launch_chromium
+from mlrefined_book.site.chromium import launch_chromium
 from mlrefined_lib.core.tables import Table
 
 from .lab import jupyterlab

@@ -4,8 +4,7 @@ from .assessment.cross_validation import cross_validate as cross_validate
 from .assessment.knockoff_filter import knockoffs as knockoffs
 from .assessment.nested import nested_cross_validate as nested_cross_validate
 from .assessment.stability import stability_selection as stability_selection
-from .classroom.checking import check as check
-from .classroom.source import show_source as show_source
+from .checking import check as check
 from .core.checks import ConvergenceWarning as ConvergenceWarning
 from .core.costs import get_cost as get_cost
 from .core.dataset import Dataset as Dataset
@@ -13,18 +12,18 @@ from .core.normalisation import Normaliser as Normaliser
 from .core.normalisation import normalise as normalise
 from .core.norms import get_penalty as get_penalty
 from .core.path import Path as Path
-from .core.path import Step as Step
 from .core.problem import prepare as prepare
+from .core.step import Step as Step
 from .data.bundled import load_dataset as load_dataset
 from .data.synthetic import make_correlated as make_correlated
 from .data.synthetic import make_madelon as make_madelon
 from .data.synthetic import make_weston_linear as make_weston_linear
 from .data.synthetic import make_weston_nonlinear as make_weston_nonlinear
 from .data.synthetic import make_xor as make_xor
-from .data.table import read_table as read_table
 from .figures.results import plot as plot
 from .figures.slider import figure as figure
 from .figures.slider import slider as slider
+from .figures.source import show_source as show_source
 from .learners.bounds import radius_margin as radius_margin
 from .learners.kernel_ridge import kernel_ridge as kernel_ridge
 from .learners.linear import linear_model as linear_model
@@ -49,5 +48,6 @@ from .selection.trees import tree_selection as tree_selection
 from .selection.wrappers import backward_elimination as backward_elimination
 from .selection.wrappers import forward_selection as forward_selection
 from .selector import Selector as Selector
+from .tables.table import read_table as read_table
 
 __version__: str

@@ -11,7 +11,7 @@ from .core.arrays import Features, Mask, Target
 from .core.checks import check_count
 from .core.dataset import Dataset
 from .core.inputs import as_target
-from .data.targets import guess_task
+from .core.task import decide_task
 
 if TYPE_CHECKING or find_spec("sklearn"):
     from sklearn.base import BaseEstimator
@@ -72,7 +72,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if size > N:
             raise ValueError(f"size is {size}, but X has only {N} feature(s)")
         names = list(getattr(self, "feature_names_in_", ()))
-        task = self.task or bound_task(self.method) or guess_task(y)
+        task = decide_task(y, self.task, bound_task(self.method), codes_are_classes=True)
         data = checked_data(Dataset(X, y, names, task=task), method=self.method)
         self.task_ = task
         self.path_ = run_method(self.method, data, max_size=size)

@@ -55,7 +55,7 @@ def page_name(request):
 @pytest.fixture(scope="session")
 def book_address(built_book):
     """Where the built book is served. It ends in a slash."""
-    from mlrefined_lib.book.serve import BookServer
+    from mlrefined_book.site.serve import BookServer
 
     with BookServer(built_book, port=0) as server:
         address = server.listen()

@@ -51,11 +51,12 @@ def test_the_wheel_carries_the_whole_library_and_book(installed):
 
     book = {Path("_book", "chapters", name) for name in names(ROOT / "chapters")}
     book |= {Path("_book", "_config.yml"), Path("_book", "_toc.yml")}
-    assert names(installed / "mlrefined_lib") == names(ROOT / "mlrefined_lib") | book
+    assert names(installed / "mlrefined_lib") == names(ROOT / "mlrefined_lib")
+    assert names(installed / "mlrefined_book") == names(ROOT / "mlrefined_book") | book
 
 
 def test_it_hands_out_the_notebooks_that_it_carries(installed, tmp_path):
-    marker = installed / "mlrefined_lib" / "_book" / "chapters" / "from_the_wheel.csv"
+    marker = installed / "mlrefined_book" / "_book" / "chapters" / "from_the_wheel.csv"
     marker.write_text("not in the checkout")
     with start(installed, tmp_path, "notebooks", "à moi") as command:
         command.communicate()

@@ -10,8 +10,9 @@ import numpy as np
 from ..core.arrays import Features, Floats, Target
 from ..core.costs import choose_cost
 from ..core.dataset import Dataset
-from ..core.path import Path, Step
+from ..core.path import Path
 from ..core.problem import encode_target
+from ..core.step import Step
 from ..core.tables import Table, rows_around
 from ..learners.linear import linear_model
 from .results import Printable

@@ -15,8 +15,8 @@ from ..core.progress import progress
 from ..core.tables import Table, top_rows
 from ..core.wording import listing
 from ..optimize.active_set import lasso_steps
-from ..optimize.inverses import Factorised
 from ..optimize.optimality import settle, tolerance
+from ..tuned.inverses import Factorised
 from .results import Printable, sources_of
 from .tasks import run_tasks
 

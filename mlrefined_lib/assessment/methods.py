@@ -52,9 +52,8 @@ def options_for(
     """
     parameters, bound = inspect.signature(_bare_function(method)).parameters, _bound_options(method)
     options: dict[str, Any] = {}
-    limit = "rounds" if name_of(method) == "boosting" else "max_size"  # a feature a round
-    if max_size is not None and limit in parameters:
-        options[limit] = max(1, min(max_size, bound.get(limit) or N, N))
+    if max_size is not None and "max_size" in parameters:
+        options["max_size"] = max(1, min(max_size, bound.get("max_size") or N, N))
     if lams is not None:
         if "lams" not in parameters and all(p.kind != p.VAR_KEYWORD for p in parameters.values()):
             raise ValueError(f"{name_of(method)} takes no lams argument: use sizes instead")

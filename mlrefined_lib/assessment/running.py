@@ -1,25 +1,20 @@
 """Running any selection method on some of the rows, so that it learns nothing from the rest."""
 
 import copy
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Labels, Target
-from ..core.dataset import Dataset, as_dataset, task_for
+from ..core.dataset import Dataset, as_dataset
+from ..core.frames import check_same_order
 from ..core.normalisation import Normaliser
 from ..core.path import Path
 from ..core.problem import check_data, encode_target
+from ..core.task import task_for
 from ..learners.protocol import Learner, task_of
 from .methods import Method, bound_task, check_method, name_of, options_for
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class GroupedData(Dataset):
-    """Data whose rows with the same label in `groups` must never be split up."""
-
-    groups: Labels = field(kw_only=True)
 
 
 def checked_data(
@@ -39,8 +34,8 @@ def checked_data(
     data = as_dataset(X, y)
     check_data(data, allow_nan=True)
     if groups is not None:
-        table = {part.name: getattr(data, part.name) for part in fields(Dataset)}
-        data = GroupedData(**table, groups=np.asarray(groups))
+        check_same_order(X, groups, "groups")
+        data = replace(data, groups=groups)
     task = task_of(learner) or data.task
     if task is None:
         task = task_for(data.has_classes or bound_task(method) == "classification")
@@ -67,7 +62,7 @@ def run_method(
         return Path([np.arange(0)] * (1 if lams is None else len(lams)), names=data.names)
     fill_gaps(X)
 
-    groups = data.groups[rows] if isinstance(data, GroupedData) else None
+    groups = None if data.groups is None else data.groups[rows]
     path = method(X, y, **options_for(method, N, max_size, lams, groups))
 
     if not isinstance(path, Path):

@@ -10,7 +10,8 @@ from ..core.arrays import Floats, Indices
 from ..core.checks import check_lams, check_size
 from ..core.dataset import Dataset
 from ..core.folds import Split
-from ..core.path import Path, Step
+from ..core.path import Path
+from ..core.step import Step
 from ..learners.linear import linear_model
 from ..learners.protocol import Learner, predict_held_out, prediction_error
 from .methods import Method

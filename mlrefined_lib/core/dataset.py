@@ -7,18 +7,19 @@ from typing import Any, Self
 import numpy as np
 
 from .arrays import Features, Floats, Indices, Labels, Target
-from .checks import check_choice, check_texts
-from .inputs import as_indices, as_matrix, as_target, check_same_order
+from .checks import check_texts
+from .frames import check_same_order, encode_frame, has_categories, is_categorical
+from .inputs import as_indices, as_matrix, as_target
+from .task import decide_task, task_for
 from .wording import counted
-
-TASKS = ("regression", "classification")
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Features `X` of shape (P, N), a target `y` of shape (P,), and what is known about them.
 
-    Every method takes a Dataset in place of `X` and `y`.
+    Every method takes a Dataset in place of `X` and `y`. A pandas Categorical holds labels: as a
+    column of `X` it becomes an indicator for each level, and as `y` it means classes.
 
     Attributes:
         names: The name of each feature: a DataFrame's columns, or x0, x1, ... by default.
@@ -30,6 +31,8 @@ class Dataset:
         truth: The indices of the features that matter, where that is known.
         impute: Whether NaN in `X` means a missing value, to be filled with the column's mean.
         notes: What was read, dropped and guessed on the way here.
+        groups: One label a row. Rows that share one are always held out together.
+        times: One number or date a row. Later rows are then predicted from earlier ones.
 
     >>> Dataset([[1, 2], [3, 5], [4, 4]], ["no", "yes", "no"], names=["age", "dose"])
     Dataset: 3 points, 2 features, target 'y' (classification)
@@ -45,39 +48,50 @@ class Dataset:
     truth: Indices | None = field(default=None, kw_only=True)
     impute: bool = field(default=False, kw_only=True)
     notes: Sequence[str] = field(default=(), kw_only=True)
+    groups: Labels | None = field(default=None, kw_only=True)
+    times: Floats | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         names = check_texts("names", () if self.names is None else self.names)
-        names = names or [str(name) for name in getattr(self.X, "columns", ())]
-        X, y = as_matrix(self.X, names), as_target(self.y)
+        X, sources = self.X, check_texts("sources", self.sources)
+        if has_categories(X):
+            X, names, sources = encode_frame(self.X.set_axis(names, axis=1) if names else X)  # type: ignore[attr-defined]
+        names = names or [str(name) for name in getattr(X, "columns", ())]
+        X, y = as_matrix(X, names), as_target(self.y)
         P, N = X.shape
         if len(y) != P:
             raise ValueError(f"X has {P} rows but y has {len(y)} values: the lengths must match")
-        check_same_order(self.X, self.y)
+        for what in ("y", "groups", "times"):
+            check_same_order(self.X, getattr(self, what), what)
         names = names or default_names(N)
-        sources = check_texts("sources", self.sources) or names
+        sources = sources or names
         for what, labels in {"names": names, "sources": sources}.items():
             if len(labels) != N:
                 raise ValueError(f"X has {N} columns but there are {len(labels)} {what}")
+        task = self.task or ("classification" if is_categorical(self.y) else None)
         if self.task is not None:
-            check_choice("task", self.task, TASKS)
+            decide_task(y, self.task)  # which refuses an unknown one
         check_texts("notes", self.notes)
         truth = None if self.truth is None else as_indices(self.truth)
         if truth is not None and (truth >= N).any():
             raise ValueError(f"truth holds feature {truth.max()}, but X has only {N} columns")
-        for attribute, value in dict(X=X, y=y, names=names, sources=sources, truth=truth).items():
+        checked = dict(X=X, y=y, names=names, sources=sources, task=task, truth=truth)
+        checked |= dict(groups=_as_groups(self.groups, P), times=_as_times(self.times, P))
+        for attribute, value in checked.items():
             object.__setattr__(self, attribute, value)  # the way to set a frozen field
 
     @property
     def has_classes(self) -> bool:
         """Whether `y` holds class labels rather than quantities."""
-        if self.task is not None:
-            return self.task == "classification"
-        return self.y.dtype.kind in "Ub" or len(np.unique(self.y)) == 2
+        return decide_task(self.y, self.task) == "classification"
 
     def rows(self, index: Any) -> Self:
         """The same data set with only the points that `index` picks."""
-        return replace(self, X=self.X[index], y=self.y[index], task=task_for(self.has_classes))
+        groups, times = (None if a is None else a[index] for a in (self.groups, self.times))
+        task = task_for(self.has_classes)
+        return replace(
+            self, X=self.X[index], y=self.y[index], task=task, groups=groups, times=times
+        )
 
     def __repr__(self) -> str:
         P, N = self.X.shape
@@ -85,11 +99,6 @@ class Dataset:
         shape = f"{counted(P, 'point')}, {counted(N, 'feature')}"
         summary = f"Dataset: {shape}, target {self.target!r} ({task})"
         return "\n".join([summary, *(f"- {note}" for note in self.notes)])
-
-
-def task_for(classes: bool) -> str:
-    """The task of predicting classes, or else quantities."""
-    return "classification" if classes else "regression"
 
 
 def default_names(N: int) -> list[str]:
@@ -106,3 +115,28 @@ def as_dataset(X: Features, y: Target = None) -> Dataset:
     if y is None:
         raise ValueError("y is missing: pass X and y, or one Dataset")
     return Dataset(X, y)
+
+
+def _as_groups(given: Any, P: int) -> Labels | None:
+    """One label for each of P rows, or None."""
+    return None if given is None else _one_a_row("groups", given, P)
+
+
+def _as_times(given: Any, P: int) -> Floats | None:
+    """One number for each of P rows, or None."""
+    if given is None:
+        return None
+    times = _one_a_row("times", given, P)
+    if times.dtype.kind not in "iufM" or np.isnan(times).any():
+        raise ValueError("times must be numbers or NumPy dates, with none missing")
+    return times.astype(float)
+
+
+def _one_a_row(name: str, given: Any, P: int) -> Labels:
+    values = np.asarray(given)
+    if values.shape != (P,):
+        raise ValueError(
+            f"{name} must have one value for each of {P} rows, not {values.shape}:"
+            " a column's name goes to read_table"
+        )
+    return values

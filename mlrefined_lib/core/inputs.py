@@ -43,14 +43,6 @@ def as_matrix(X: Features, names: Sequence[str] = ()) -> Floats:
     return numbers
 
 
-def as_new_points(X: Features, N: int) -> Floats:
-    """`X` as rows for a model that was trained on N features."""
-    rows = as_matrix(X)
-    check_columns(rows, N)
-    check_finite(rows)
-    return rows
-
-
 def as_target(y: Target) -> Labels:
     """`y` as a flat array of finite numbers, or of text labels."""
     if isinstance(y, str):
@@ -87,32 +79,26 @@ def as_indices(features: ArrayLike) -> Indices:
     return indices.astype(np.intp)
 
 
-def check_same_order(X: Features, y: Target) -> None:
-    """Refuse pandas objects of which only one was shuffled or sorted: rows pair by position."""
-    rows, targets = getattr(X, "index", None), getattr(y, "index", None)
-    if rows is None or targets is None or callable(rows) or callable(targets):
-        return  # a list's index is a method
-    if not rows.equals(targets) and set(rows) == set(targets):
-        raise ValueError(
-            "X and y have the same index in different orders: pass y.loc[X.index] to pair the"
-            " rows by label, or y.to_numpy() to pair them by position"
-        )
-
-
 def check_columns(X: Floats, N: int) -> None:
     """Refuse rows that do not have N features."""
     if X.shape[1] != N:
         raise ValueError(f"expected {N} columns, but X has {X.shape[1]}")
 
 
-def check_finite(X: Floats, names: Sequence[str] = (), *, allow_nan: bool = False) -> None:
-    """Refuse infinity, and NaN unless it stands for a missing value."""
+def check_finite(
+    X: Floats, names: Sequence[str] = (), *, allow_nan: bool = False, columns: Indices | None = None
+) -> None:
+    """Refuse infinity, and NaN unless it is a gap. `columns` says which of a table `X` holds."""
+    with np.errstate(all="ignore"):
+        if np.isfinite(np.ones(len(X)) @ X).all():  # finite sums settle it, with no copy
+            return
     bad = np.isinf(X) if allow_nan else ~np.isfinite(X)
     if bad.any():
         p, n = divmod(int(np.argmax(bad)), X.shape[1])
         what = "NaN" if np.isnan(X[p, n]) else "infinity"
         hint = ": Dataset(X, y, impute=True) fills in missing values" if what == "NaN" else ""
-        raise ValueError(f"X has {what} at {_locate(p, n, names)}{hint}")
+        where = _locate(p, n if columns is None else int(columns[n]), names)
+        raise ValueError(f"X has {what} at {where}{hint}")
 
 
 def _locate(p: int, n: int, names: Sequence[str]) -> str:

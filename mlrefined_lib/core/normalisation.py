@@ -34,24 +34,16 @@ class Normaliser:
         X = as_matrix(X)
         if len(X) == 0:
             raise ValueError("X has no rows")
-        low, high = np.fmin.reduce(X), np.fmax.reduce(X)  # these two pass over NaN
-        largest = np.nan_to_num(np.maximum(-low, high), posinf=np.inf)
-        if np.isinf(largest).any():
+        # The textbook formula needs no copy of X. It is accurate unless a column has gaps,
+        # extreme units, or a spread that is small beside its mean.
+        with np.errstate(all="ignore"):
+            mean = np.ones(len(X)) @ X / len(X)
+            std = np.sqrt(np.einsum("pn,pn->n", X, X) / len(X) - mean**2)
+            awkward = ~((std > 0.1 * np.abs(mean)) & (std > 1e-100) & (std < 1e100))
+        if awkward.any():
             check_finite(X, allow_nan=True)
-        # Work in units near each column's largest value, so that no square overflows or
-        # underflows. Dividing by a power of two is exact.
-        unit = np.ldexp(0.5, np.frexp(largest)[1])
-        D = X / unit
-        missing = np.isnan(D)
-        count = np.maximum(len(X) - missing.sum(axis=0), 1) if missing.any() else len(X)
-        D[missing] = 0
-        mean = D.sum(axis=0) / count
-        D -= mean
-        D[missing] = 0
-        drift = D.sum(axis=0) / count  # what rounding left in the mean of a far-shifted column
-        variance = np.maximum(np.einsum("pn,pn->n", D, D) / count - drift**2, 0)
-        varies = high / unit - low / unit > ROUNDING * largest / unit
-        return cls((mean + drift) * unit, np.where(varies, np.sqrt(variance) * unit, 0.0))
+            mean[awkward], std[awkward] = _careful_moments(X[:, awkward])
+        return cls(mean, std)
 
     @property
     def varies(self) -> Mask:
@@ -62,7 +54,8 @@ class Normaliser:
         """Normalise the rows of `X`, shape (P, N), into a new array."""
         Z: Floats = self._as_rows(X) - self.mean
         Z /= np.where(self.varies, self.std, np.inf)
-        Z[np.isnan(Z)] = 0
+        if np.isnan(np.ones(len(Z)) @ Z).any():
+            Z[np.isnan(Z)] = 0
         Z[:, ~self.varies] = 0
         return Z
 
@@ -93,23 +86,24 @@ def normalise(X: Features) -> Floats:
         return normalise(np.reshape(X, (-1, 1)))[:, 0]
     X = as_matrix(X)
     check_finite(X)
-    return normalise_columns(X)[0]
+    return Normaliser.fit(X).apply(X)
 
 
-def normalise_columns(X: Floats) -> tuple[Floats, Mask]:
-    """The normalised table, and which of its columns vary.
-
-    The textbook formula is much quicker than a `Normaliser`, and is accurate unless a
-    column has gaps, extreme units, or a spread that is tiny beside its mean.
-    """
-    with np.errstate(all="ignore"):
-        mean = np.full(len(X), 1.0) @ X / len(X)
-        Z = X - mean
-        std = np.sqrt(np.einsum("pn,pn->n", Z, Z) / len(X))
-    ordinary = (std > 1e-2 * np.abs(mean)) & (std > 1e-100) & (std < 1e100)
-    if ordinary.all():
-        Z *= 1 / std
-        return Z, ordinary
-    del Z
-    normaliser = Normaliser.fit(X)
-    return normaliser.apply(X), normaliser.varies
+def _careful_moments(D: Floats) -> tuple[Floats, Floats]:
+    """The mean and standard deviation of any columns, passing over NaN. `D` is overwritten."""
+    low, high = np.fmin.reduce(D), np.fmax.reduce(D)  # these two pass over NaN
+    largest = np.nan_to_num(np.maximum(-low, high))
+    # Work in units near each column's largest value, so that no square overflows or
+    # underflows. Dividing by a power of two is exact.
+    unit = np.ldexp(0.5, np.frexp(largest)[1])
+    D /= unit
+    missing = np.isnan(D)
+    count = np.maximum(len(D) - missing.sum(axis=0), 1)
+    D[missing] = 0
+    mean = D.sum(axis=0) / count
+    D -= mean
+    D[missing] = 0
+    drift = D.sum(axis=0) / count  # what rounding left in the mean of a far-shifted column
+    variance = np.maximum(np.einsum("pn,pn->n", D, D) / count - drift**2, 0)
+    varies = high / unit - low / unit > ROUNDING * largest / unit
+    return (mean + drift) * unit, np.where(varies, np.sqrt(variance) * unit, 0.0)

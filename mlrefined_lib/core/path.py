@@ -7,10 +7,13 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .arrays import Floats, Indices
+from .arrays import Indices
 from .checks import check_count, check_texts
+from .columns import Columns
 from .dataset import default_names
 from .inputs import as_indices
+from .problem import Problem
+from .step import Step, Units
 from .tables import Table, end_rows
 from .wording import counted
 
@@ -36,36 +39,13 @@ class Prefixes:
         return self.entries[: self.sizes[t]]
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One subset on a Path.
-
-    Attributes:
-        knob: The value of the path's knob here.
-        criterion: The value of the path's criterion here.
-        support: The indices of the selected features, sorted.
-        names: Their names, in the same order.
-        weights: Shape (N,) or (N, classes), for normalised features and zero outside the
-            support. None for a method that has no weights.
-        bias: A number, or one for each class. None for a method that has no bias.
-
-    >>> Path.from_order([2, 0, 1])[1].names
-    ['x0', 'x2']
-    """
-
-    knob: float
-    criterion: float
-    support: Indices
-    names: list[str]
-    weights: Floats | None
-    bias: Any
-
-
 class Path:
     """Feature subsets along one knob, such as λ, the round or the size. `path[t]` is a Step.
 
     Args:
         supports: For each step, the indices of its features, in any order.
+        problem: What `prepare` returned. It supplies the names, its notes, and the units in
+            which steps with weights predict.
         names: The names of all N features; x0, x1, ... by default.
         knob: One value a step; the sizes by default.
         criterion: One value a step. Between steps of the same size, lower must be better.
@@ -93,6 +73,7 @@ class Path:
         self,
         supports: PerStep,
         *,
+        problem: Problem | None = None,
         names: Sequence[str] | None = None,
         knob: ArrayLike | None = None,
         criterion: ArrayLike | None = None,
@@ -117,6 +98,10 @@ class Path:
             supports = subsets = [as_indices(supports[t]) for t in range(T)]
             self.sizes = np.array([len(subset) for subset in subsets])
         needed = 1 + max(int(subset.max(initial=-1)) for subset in subsets)
+        self._units, notes = None, check_texts("notes", notes)
+        if problem is not None:
+            self._units = Units(Columns.of(problem.data), problem.normaliser, problem.classes)
+            names, notes = problem.names if names is None else names, [*problem.notes, *notes]
         self.names = default_names(needed) if names is None else check_texts("names", names)
         if needed > len(self.names):
             raise ValueError(f"feature {needed - 1} is selected, of only {len(self.names)} names")
@@ -129,7 +114,7 @@ class Path:
         self._supports, self._weights, self._biases = supports, weights, biases
         self.method, self.knob_name, self.criterion_name = method, knob_name, criterion_name
         self.approximate, self.details = approximate, dict(details or {})
-        self.notes = tuple(check_texts("notes", notes))
+        self.notes = tuple(notes)
 
     @classmethod
     def from_order(cls, order: ArrayLike, *, sizes: ArrayLike | None = None, **rest: Any) -> Self:
@@ -159,7 +144,8 @@ class Path:
         if W.ndim not in (2, 3) or not np.isfinite(W).all():
             raise ValueError("weights must be finite, of shape (steps, N) or (steps, N, classes)")
         supports = [np.flatnonzero(w.any(axis=1) if w.ndim == 2 else w) for w in W]
-        rest.setdefault("names", default_names(W.shape[1]))
+        if rest.get("problem") is None:
+            rest.setdefault("names", default_names(W.shape[1]))
         return cls(supports, weights=[w[s] for w, s in zip(W, supports, strict=True)], **rest)
 
     def __len__(self) -> int:
@@ -193,6 +179,7 @@ class Path:
             names=[self.names[n] for n in support],
             weights=weights,
             bias=bias.item() if bias is not None and bias.ndim == 0 else bias,
+            _units=self._units,
         )
 
     def at_size(self, k: int) -> Step:

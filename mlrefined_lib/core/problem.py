@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from .arrays import Features, Floats, Indices, Labels, Target
-from .checks import check_choice
-from .dataset import TASKS, Dataset, as_dataset, task_for
+from .dataset import Dataset, as_dataset
 from .inputs import check_finite
-from .normalisation import normalise_columns
+from .normalisation import Normaliser
+from .task import decide_task, task_notes
+
+MOST_CLASSES = 100  # more than this, each of only a few rows, are quantities or identifiers
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,20 +20,33 @@ class Problem:
     """Data ready for a method to work on.
 
     Attributes:
-        X: The normalised features, shape (P, N). A fresh array, which a method may overwrite.
+        data: The data as they were given.
+        normaliser: The map from their features to `X`.
         y: Shape (P,). Quantities as given; -1 and +1 for two classes; 0, 1, 2, ... for more.
-        names: The name of each feature.
         classes: The original labels in sorted order, or None for regression.
-        usable: The indices of the columns that vary. No other may be selected.
         notes: Anything that the result should tell its reader.
     """
 
-    X: Floats
+    data: Dataset
+    normaliser: Normaliser
     y: Floats
-    names: Sequence[str]
     classes: Labels | None
-    usable: Indices
     notes: tuple[str, ...]
+
+    @cached_property
+    def X(self) -> Floats:
+        """The normalised features, (P, N): a copy made on first use, which a method may alter."""
+        return self.normaliser.apply(self.data.X)
+
+    @cached_property
+    def usable(self) -> Indices:
+        """The indices of the columns that vary. No other may be selected."""
+        return np.flatnonzero(self.normaliser.varies)
+
+    @property
+    def names(self) -> Sequence[str]:
+        """The name of each feature."""
+        return self.data.names
 
     @property
     def task(self) -> str:
@@ -50,7 +66,8 @@ def prepare(X: Features, y: Target = None, *, task: str | None = None) -> Proble
 
     Start a method of your own with this call, and it takes arrays, DataFrames and Datasets
     and refuses bad input just as the library's methods do. The result has `X`, `y`, `names`,
-    `classes`, `usable` (the columns that vary) and `task`.
+    `classes`, `usable` (the columns that vary) and `task`. Hand it to your Path as `problem`,
+    and steps with weights will predict.
 
     `task` is "regression" or "classification", where a cost or learner insists on one. Two
     text labels can stand in a regression as -1 and +1.
@@ -62,15 +79,16 @@ def prepare(X: Features, y: Target = None, *, task: str | None = None) -> Proble
     data = as_dataset(X, y)
     check_data(data, allow_nan=data.impute)
     encoded, classes = encode_target(data, task)
-    Z, varies = normalise_columns(data.X)
     gaps = int(np.isnan(data.X).sum()) if data.impute else 0
-    notes = (f"Missing values were filled with their column's mean: {gaps:,}.",) if gaps else ()
-    return Problem(Z, encoded, data.names, classes, np.flatnonzero(varies), notes)
+    notes: tuple[str, ...] = ()
+    if gaps:
+        notes += (f"Missing values were filled with their column's mean: {gaps:,}.",)
+    notes += task_notes(data.y, task, data.task)
+    return Problem(data, Normaliser.fit(data.X), encoded, classes, notes)
 
 
-def training_set(X: Features, y: Target, task: str | None) -> tuple[Floats, Floats, Labels | None]:
+def training_set(data: Dataset, task: str | None) -> tuple[Floats, Floats, Labels | None]:
     """`prepare` for a learner: the features as given, the encoded target and its classes."""
-    data = as_dataset(X, y)
     check_data(data, allow_nan=False)
     return data.X, *encode_target(data, task)
 
@@ -92,7 +110,7 @@ def check_data(data: Dataset, *, allow_nan: bool) -> None:
 
 def encode_target(data: Dataset, task: str | None = None) -> tuple[Floats, Labels | None]:
     """The target as `Problem.y` describes it, and its classes."""
-    task = task_for(data.has_classes) if task is None else check_choice("task", task, TASKS)
+    task = decide_task(data.y, task, data.task)
     if task == "regression" and data.y.dtype.kind != "U":
         return data.y.astype(float), None
     classes, codes = np.unique(data.y, return_inverse=True)
@@ -104,6 +122,12 @@ def encode_target(data: Dataset, task: str | None = None) -> tuple[Floats, Label
         raise ValueError(
             f"classes are needed, but y holds quantities: {len(classes)} distinct values"
             f" in {len(codes)} rows"
+        )
+    if len(classes) > max(MOST_CLASSES, len(codes) / 3):
+        raise ValueError(
+            f"y has {len(classes):,} different labels in {len(codes):,} rows, such as"
+            f" {classes[0].item()!r}, which is too many for classes: if they are quantities,"
+            " make them numbers, as read_table does"
         )
     return codes.astype(float), classes
 

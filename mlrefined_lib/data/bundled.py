@@ -1,11 +1,18 @@
 """The data sets that ship with the library. `files/catalogue.toml` describes each."""
 
+import csv
+import gzip
 import tomllib
-from importlib.resources import as_file, files
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.resources import files
 
+import numpy as np
+
+from ..core.arrays import Floats, Labels
+from ..core.categories import Category, encode
 from ..core.checks import check_choice
 from ..core.dataset import Dataset
-from .categories import Category, encode
 
 FILES = files("mlrefined_lib.data") / "files"
 
@@ -19,23 +26,32 @@ def load_dataset(name: str) -> Dataset:
     >>> load_dataset("boston")
     Dataset: 506 points, 13 features, target 'MEDV' (regression)
     """
-    import pandas as pd
-
     catalogue = tomllib.loads((FILES / "catalogue.toml").read_text(encoding="utf-8"))
     entry = catalogue[check_choice("data set", name, catalogue)]
     entry = catalogue.get(entry.get("part_of"), {}) | entry
-    with as_file(FILES / entry["file"]) as file:
-        table = pd.read_csv(file)
-    if "rows" in entry:
-        table = table.query(entry["rows"])
-    y = table.pop(entry["target"]).to_numpy(copy=True)
-    table = table.drop(columns=entry.get("not_features", []))
-    is_numeric = pd.api.types.is_numeric_dtype
-    X, names, sources = encode(
-        (str(name), column.to_numpy(float) if is_numeric(column) else Category.of(column.tolist()))
-        for name, column in table.items()
-    )
+    content = (FILES / entry["file"]).read_bytes()
+    text = (gzip.decompress(content) if entry["file"].endswith(".gz") else content).decode()
+    header, *rows = csv.reader(text.splitlines())
+    for column, value in entry.get("rows", {}).items():
+        rows = [row for row in rows if row[header.index(column)] == value]
+    table = dict(zip(header, zip(*rows, strict=True), strict=True))
+    y = _as_array(table.pop(entry["target"]))
+    features = (name for name in table if name not in entry.get("not_features", ()))
+    X, names, sources = encode((name, _as_column(table[name])) for name in features)
     description = entry["description"].strip()
     return Dataset(
         X, y, names, description, task=entry["task"], target=entry["target"], sources=sources
     )
+
+
+def _as_array(cells: Sequence[str]) -> Labels:
+    """Whole numbers if every cell is one; or else floats; or else text."""
+    for kind in (int, float):
+        with suppress(ValueError):
+            return np.array([kind(cell) for cell in cells])
+    return np.array(cells)
+
+
+def _as_column(cells: Sequence[str]) -> Floats | Category:
+    values = _as_array(cells)
+    return Category.of(cells) if values.dtype.kind == "U" else values.astype(float)

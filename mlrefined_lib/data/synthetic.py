@@ -13,7 +13,8 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.checks import check_choice, check_count, check_fraction, check_positive, check_size
-from ..core.dataset import TASKS, Dataset
+from ..core.dataset import Dataset
+from ..core.task import TASKS
 
 WESTON = "Weston et al. (2000), Feature selection for SVMs"
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Labels, Target
 from ..core.checks import warn_unconverged
-from ..core.inputs import as_new_points
+from ..core.columns import Columns
+from ..core.dataset import as_dataset
 from ..core.problem import (
     decode_predictions,
     signed_targets,
@@ -54,10 +55,11 @@ class KernelFit:
     objective: float
     classes: Labels | None
     converged: bool
+    columns: Columns = field(repr=False)
 
     def decision_function(self, X: Features) -> Floats:
         """f(x) for each row of `X`."""
-        rows = as_new_points(X, self.points.shape[1])
+        rows = self.columns.read(X)
         if self.weights is not None:
             return self.bias + rows @ self.weights
         return self.bias + _unstack(self.kernel.expand(self.points, self.U, rows))
@@ -78,7 +80,7 @@ class KernelFit:
 
     def sensitivities(self, X: Features) -> Floats:
         """S_n = Σ (∂f/∂x_n)² over the rows of `X`, shape (N,)."""
-        rows = as_new_points(X, self.points.shape[1])
+        rows = self.columns.read(X)
         if self.weights is not None:
             return 2 * len(rows) * self.removal_costs()
         pieces = np.array_split(rows, 1 + len(rows) * len(self.points) // (16 * BLOCK))
@@ -108,7 +110,8 @@ class KernelMachine(ABC):
 
     def fit(self, X: Features, y: Target = None, *, start: Floats | None = None) -> KernelFit:
         """Train on the features as given. `start`, a similar model's multipliers, saves time."""
-        X, encoded, classes = training_set(X, y, self.task)
+        data = as_dataset(X, y)
+        X, encoded, classes = training_set(data, self.task)
         Y = encoded[:, None] if classes is None else signed_targets(encoded)
         if start is not None and (np.size(start) != Y.size or not np.isfinite(start).all()):
             raise ValueError(f"start must be {Y.size} finite multipliers, from the same points")
@@ -139,6 +142,7 @@ class KernelMachine(ABC):
             objective=objective,
             classes=classes,
             converged=converged,
+            columns=Columns(data.names, data.sources),
         )
 
 

@@ -1,14 +1,15 @@
 """The linear model f = b + x·w, fitted under any of the costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Features, Floats, Labels, Target
 from ..core.checks import check_positive, warn_unconverged
+from ..core.columns import Columns
 from ..core.costs import Cost, LeastAbsoluteDeviations, LeastSquares, choose_cost, get_cost
-from ..core.inputs import as_new_points
+from ..core.dataset import as_dataset
 from ..core.problem import decode_predictions, training_set
 from ..optimize.driver import Derivative, Objective
 from ..optimize.newton import newtons_method
@@ -23,10 +24,11 @@ class LinearFit:
     bias: Any
     weights: Floats
     classes: Labels | None
+    columns: Columns = field(repr=False)
 
     def decision_function(self, X: Features) -> Floats:
         """The value of b + x·w for each row of `X`."""
-        return self.bias + as_new_points(X, len(self.weights)) @ self.weights
+        return self.bias + self.columns.read(X) @ self.weights
 
     def predict(self, X: Features) -> Labels:
         """A quantity or a class label for each row of `X`."""
@@ -43,7 +45,8 @@ class LinearModel:
 
     def fit(self, X: Features, y: Target = None) -> LinearFit:
         """Minimise g(b, w) + lam Σ w² on the features as given."""
-        X, encoded, classes = training_set(X, y, self.task)
+        data = as_dataset(X, y)
+        X, encoded, classes = training_set(data, self.task)
         cost, y = choose_cost(self.cost, encoded, classes)
         mean = X.mean(axis=0)
         X = X - mean
@@ -53,7 +56,7 @@ class LinearModel:
             b, w = _fit_least_deviations(X, y)
         else:
             b, w = _fit_softmax(cost, X, y, 0.5 / len(X) if self.lam is None else self.lam)
-        return LinearFit(b - mean @ w, w, classes)
+        return LinearFit(b - mean @ w, w, classes, Columns(data.names, data.sources))
 
 
 def linear_model(*, cost: str | None = None, lam: float | None = None) -> LinearModel:

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar, cast
 import numpy as np
 
 from ..core.arrays import Floats, Labels
-from ..core.dataset import task_for
+from ..core.task import task_for
 
 
 class Model(Protocol):

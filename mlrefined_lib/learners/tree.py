@@ -2,15 +2,16 @@
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Labels, Target
 from ..core.checks import check_choice, check_count
+from ..core.columns import Columns
 from ..core.dataset import as_dataset
-from ..core.inputs import as_new_points, check_finite
+from ..core.inputs import check_finite
 from ..core.normalisation import Normaliser
 from ..core.problem import encode_target, one_hot
 from ..core.progress import progress
@@ -43,10 +44,11 @@ class TreeModel:
     value: Floats
     importances: Floats
     classes: Labels | None
+    columns: Columns = field(repr=False)
 
     def leaves(self, X: Features) -> Indices:
         """The leaf that each point reaches. All points descend together, a level at a time."""
-        return self.descend(as_new_points(X, len(self.importances)))
+        return self.descend(self.columns.read(X))
 
     def descend(self, X: Floats) -> Indices:
         """`leaves`, for an array that has been checked already."""
@@ -98,7 +100,8 @@ class DecisionTree:
             feature[node], threshold[node], left[node] = split.feature, split.threshold, child
             gains[split.feature] += split.gain
         importances = gains / (gains.sum() or 1)
-        return TreeModel(feature, threshold, left, np.array(values), importances, classes)
+        columns = Columns(data.names, data.sources)
+        return TreeModel(feature, threshold, left, np.array(values), importances, classes, columns)
 
     def grow(self, X: Floats, Y: Floats) -> Iterator[tuple[int, Split, list[Indices]]]:
         """Split the leaf with the most to gain. Yield it, the split and the rows on each side."""

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
-from .inverses import Inverse
+from ..tuned.inverses import Inverse
 from .optimality import Attempt, violations
 
 Inverter: TypeAlias = Callable[[Floats, Indices], Inverse]  # inverts H among some features

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ..core.arrays import Floats, Labels
-from ..core.dataset import task_for
 from ..core.problem import one_hot
+from ..core.task import task_for
 from ..learners.tree import DecisionTree
 
 # (Z, y, Z_new, classes) -> predictions. Z is normalised, and classes are coded 0, 1, 2, ...

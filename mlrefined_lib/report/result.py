@@ -12,9 +12,9 @@ from ..core.arrays import Indices
 from ..core.dataset import Dataset
 from ..core.tables import Table, html_text
 from ..core.wording import counted, listing
-from ..data.wording import quote
 from ..figures.picture import Picture
 from ..figures.slider import slider
+from ..tables.wording import quote
 from .choice import Choice
 from .drawing import size_slider
 from .page import check_destination, page

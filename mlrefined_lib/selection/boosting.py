@@ -34,7 +34,12 @@ def boosting_rounds(
 
 
 def boosting(
-    X: Features, y: Target = None, *, cost: str | None = None, rounds: int | None = None
+    X: Features,
+    y: Target = None,
+    *,
+    cost: str | None = None,
+    max_size: int | None = None,
+    rounds: int | None = None,
 ) -> Path:
     """Fit the bias; then each round try every unused feature alone, and freeze the best.
 
@@ -46,7 +51,8 @@ def boosting(
         y: The target, unless `X` is a Dataset.
         cost: "least_squares", "least_absolute_deviations", "softmax" or "multiclass_softmax".
             By default, least squares for quantities and a softmax cost for classes.
-        rounds: How many features to add. By default all of them, up to 100.
+        max_size: How many features to add. By default all of them, up to 100.
+        rounds: Another name for `max_size`. If both are given, the smaller holds.
 
     >>> boosting([[1, 1], [1, -1], [-1, 1], [-1, -1]], [14, 12, 8, 6])
     Boosting: 3 steps, 2 features
@@ -56,15 +62,15 @@ def boosting(
        2      2     2     0  x0, x1
     """
     problem, g, y = prepare_for_cost(X, y, cost)
-    X, notes = problem.X, list(problem.notes)
-    N = X.shape[1]
-    rounds = min(N, USUAL_ROUNDS) if rounds is None else check_size("rounds", rounds, N, least=0)
+    X, N = problem.X, len(problem.names)
+    given = {"max_size": max_size, "rounds": rounds}
+    limits = [check_size(name, k, N, least=0) for name, k in given.items() if k is not None]
+    rounds = min(limits, default=min(N, USUAL_ROUNDS))
     search = islice(boosting_rounds(g, X, y, problem.usable), rounds)
     found = list(progress(search, "Boosting", rounds))
     order, b = [n for n, _, _ in found], g.best_bias(y)
     costs = [g.loss(np.zeros(y.shape) + b, y).mean(), *(value for _, _, value in found)]
-    if g.task == "classification":
-        notes += _separation_notes(problem, y, order, costs)
+    notes = _separation_notes(problem, y, order, costs) if g.task == "classification" else []
     if len(found) < rounds:
         notes.append(f"No unused feature lowers the cost after round {len(found)}.")
     sizes = np.arange(len(found) + 1)
@@ -72,7 +78,7 @@ def boosting(
     return Path.from_order(
         order,
         sizes=sizes,
-        names=problem.names,
+        problem=problem,
         criterion=costs,
         weights=Prefixes(weights, sizes),
         biases=[b] * len(sizes),

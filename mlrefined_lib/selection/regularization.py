@@ -13,8 +13,8 @@ from ..core.path import Path
 from ..core.problem import Problem
 from ..core.progress import progress
 from ..optimize.optimality import PROMISED, Fit
-from ..optimize.ridge import Rotated
-from ..optimize.working_set import sparse_path
+from ..tuned.ridge import Rotated
+from ..tuned.working_set import sparse_path
 from .penalised_descent import descent_fits
 from .subset_search import SubsetSearch, path_of
 

@@ -17,7 +17,7 @@ from ..learners.kernel_machine import UNCONVERGED, KernelMachine
 from ..learners.kernel_ridge import kernel_ridge
 from ..learners.protocol import Learner, task_of
 from ..learners.svm import svm
-from .downdating import eliminate_by_downdating
+from ..tuned.downdating import eliminate_by_downdating
 from .trainer import LazyWeights, Trainer
 
 

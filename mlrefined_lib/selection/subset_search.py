@@ -29,8 +29,8 @@ def path_of(fits: list[Fit], problem: Problem, *, notes: Iterable[str], **rest: 
         biases=[fit.bias for fit in fits],
         criterion=[fit.cost for fit in fits],
         criterion_name="cost",
-        names=problem.names,
-        notes=[*problem.notes, *notes],
+        problem=problem,
+        notes=list(notes),
         **rest,
     )
 

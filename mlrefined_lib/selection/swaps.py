@@ -10,7 +10,7 @@ from ..core.norms import L2Squared
 from ..core.ranking import first_largest
 from ..learners.linear import linear_model
 from ..optimize.optimality import Fit, settle
-from ..optimize.softmax_newton import smooth_steps
+from ..tuned.softmax_newton import smooth_steps
 
 DEPENDENT = 1e-10  # a column with no more than this share of its variance left adds nothing
 TRIALS = 3  # where a move's gain is only an estimate, this many of the best are refitted

@@ -14,7 +14,7 @@ from ..core.progress import progress
 from ..core.ranking import largest_first
 from ..learners.protocol import fresh_copy, prediction_error
 from ..learners.tree import TreeModel, decision_tree
-from .held_out import normalised_fold
+from ..tuned.held_out import normalised_fold
 from .rankings import ranking_path
 
 

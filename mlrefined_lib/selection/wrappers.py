@@ -17,9 +17,9 @@ from ..core.progress import progress
 from ..core.ranking import TIE, first_largest
 from ..learners.linear import LinearModel, linear_model
 from ..learners.protocol import Learner, task_of
-from .held_out import Fold
-from .held_out_least_squares import GrowingFold, ShrinkingFold
-from .held_out_softmax import SoftmaxFold
+from ..tuned.held_out import Fold
+from ..tuned.held_out_least_squares import GrowingFold, ShrinkingFold
+from ..tuned.held_out_softmax import SoftmaxFold
 
 MOST_FITS = 2_000_000
 

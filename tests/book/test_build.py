@@ -5,12 +5,12 @@ import subprocess
 import sys
 
 import pytest
+from mlrefined_lib.book import serve
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from mlrefined_book.site.execute import run_notebooks
+from mlrefined_book.site.publish import MANIFEST, publish
 from mlrefined_lib import cli
-from mlrefined_lib.book import serve
-from mlrefined_lib.book.execute import run_notebooks
-from mlrefined_lib.book.publish import MANIFEST, publish
 
 
 @pytest.fixture

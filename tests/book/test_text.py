@@ -4,11 +4,11 @@ import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
 from markdown_it import MarkdownIt
+from mlrefined_lib.book import links
 from sphinx.addnodes import pending_xref
 
-from mlrefined_lib.book import links
-from mlrefined_lib.book.api import docstring_markdown
-from mlrefined_lib.book.bibliography import read_references
+from mlrefined_book.site.api import docstring_markdown
+from mlrefined_book.site.bibliography import read_references
 
 BIBTEX = r"""
 @article{weston2000, author = {Weston, J. and Mukherjee, S. and Vapnik, V.}, year = 2000,

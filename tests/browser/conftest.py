@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
-from mlrefined_lib.book.chromium import launch_chromium
+from mlrefined_book.site.chromium import launch_chromium
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from mlrefined_lib.book.pdf import print_book
+from mlrefined_book.site.pdf import print_book
 
 
 def squeezed(text):

@@ -7,7 +7,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from playwright.sync_api import expect
 
 import mlrefined_lib as ml
-from mlrefined_lib.classroom.slides import make_deck
+from mlrefined_book.classroom.slides import make_deck
 
 CHAPTERS = Path(__file__).parents[2] / "chapters"
 DECKS = sorted(file.stem for file in CHAPTERS.glob("*.ipynb") if not file.stem.startswith("00"))

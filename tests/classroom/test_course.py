@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from mlrefined_lib.classroom.course import lay_out_course
+from mlrefined_book.classroom.course import lay_out_course
 
 CHAPTERS = Path(__file__).parents[2] / "chapters"
 NAME = "01_costs"

@@ -3,8 +3,8 @@
 import nbformat
 import pytest
 
+from mlrefined_book.classroom.handout import MANIFEST
 from mlrefined_lib import cli
-from mlrefined_lib.classroom.handout import MANIFEST
 
 CHAPTER, FRONT, EXERCISES = "01_größe.ipynb", "00_front.ipynb", "exercises/01_größe.ipynb"
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from mlrefined_lib.classroom.slides import make_deck
+from mlrefined_book.classroom.slides import make_deck
 
 
 def slides_of(*cells):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from mlrefined_lib.classroom import versions
 
 import mlrefined_lib as ml
-from mlrefined_lib.classroom import versions
-from mlrefined_lib.classroom.checking import all_exercises, check
-from mlrefined_lib.classroom.course import LEVEL, POINTS, checks_in, graded_version
+from mlrefined_book.checks.checking import all_exercises, check
+from mlrefined_book.classroom.course import LEVEL, POINTS, checks_in, graded_version
 
 HERE = Path(__file__).parent
 CHAPTERS = HERE.parents[1] / "chapters"

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlrefined_lib.optimize.inverses import Factorised, RunningInverse
+from mlrefined_lib.tuned.inverses import Factorised, RunningInverse
 
 
 def gram(P, N):

@@ -13,8 +13,8 @@ import nbformat
 import pytest
 
 import mlrefined_lib as ml
-from mlrefined_lib import cli
-from mlrefined_lib.classroom.checking import all_exercises
+from mlrefined_book import cli
+from mlrefined_book.checks.checking import all_exercises
 
 HERE = Path(__file__).parent
 RECORD = HERE / "released.json"
@@ -24,6 +24,7 @@ def parameters(function):
     """Each parameter as written in a signature, with `*` before the keyword-only ones."""
     signature = inspect.signature(function)
     bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+    bare = [p for p in bare if not p.name.startswith("_")]
     return [("* " if p.kind == p.KEYWORD_ONLY else "") + str(p) for p in bare]
 
 

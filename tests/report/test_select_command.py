@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlrefined_lib.cli import main
-from mlrefined_lib.select_command import as_flags
+from mlrefined_book.cli import main
+from mlrefined_book.select_command import as_flags
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 import mlrefined_lib as ml
 from mlrefined_lib.core.folds import make_folds
-from mlrefined_lib.selection.held_out import Fold
+from mlrefined_lib.tuned.held_out import Fold
 
 SEARCHES = {"forward": ml.forward_selection, "backward": ml.backward_elimination}
 both_ways = pytest.mark.parametrize("search", SEARCHES.values(), ids=SEARCHES)

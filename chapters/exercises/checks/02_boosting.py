@@ -1,0 +1,126 @@
+"""Checks for chapter 2."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExercise, ValueExercise
+from mlrefined_book.checks.trials import small_regressions
+from mlrefined_lib.core.arrays import Floats
+from mlrefined_lib.core.costs import get_cost
+from mlrefined_lib.core.dataset import Dataset
+from mlrefined_lib.core.normalisation import Normaliser, normalise
+from mlrefined_lib.data.bundled import load_dataset
+from mlrefined_lib.selection.boosting import boosting
+
+
+def _labels(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    for positive, negative in [(3, 1), *rng.integers(1, 15, size=(3, 2)) + 2]:
+        yield {"y": rng.permutation(np.repeat([1.0, -1.0], [positive, negative]))}
+
+
+def _rounds(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    for X, y in small_regressions(rng):
+        yield {"X": X, "y": y, "rounds": min(X.shape[1], 5)}
+
+
+def _weights(X: Floats, y: Floats, rounds: int) -> Floats:
+    return np.array([step.weights for step in boosting(X, y, rounds=rounds)])
+
+
+def _careless(X: Floats, y: Floats, rounds: int, slip: str) -> Floats:
+    Z, r = X if slip == "raw" else normalise(X), y - y.mean()
+    W = np.zeros((rounds + 1, X.shape[1]))
+    for t in range(1, rounds + 1):
+        w = Z.T @ r / len(y)
+        score = w if slip == "signed" else abs(w)
+        n = np.argmax(score if slip == "reuse" else np.where(W[t - 1] == 0, score, -np.inf))
+        W[t:, n] += w[n]
+        r = r if slip == "stale" else r - w[n] * Z[:, n]
+    return W
+
+
+def _two_samples(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    for X, y in small_regressions(rng):
+        yield {"X": X, "y": y, "X_new": X[:3] + 1, "y_new": y[:3] + 2}
+
+
+def _errors(X: Floats, y: Floats, X_new: Floats, y_new: Floats, scale_by: Floats) -> Floats:
+    return _errors_as_given(X, y, Normaliser.fit(scale_by).apply(X_new), y_new)
+
+
+def _errors_as_given(X: Floats, y: Floats, X_new: Floats, y_new: Floats) -> Floats:
+    W = np.array([step.weights for step in boosting(X, y)])
+    return np.mean((y.mean() + W @ X_new.T - y_new) ** 2, axis=1)
+
+
+def _pair_despite_a_slip(cost: str) -> set[str]:
+    data = load_dataset("diabetes")
+    data.y[0] *= 1000
+    return set(boosting(Dataset(data.X, data.y, data.names), cost=cost, rounds=2)[2].names)
+
+
+EXERCISES: list[Exercise] = [
+    ChoiceExercise(
+        "boosting-a-copy",
+        "b",
+        {
+            "a": "It would in round 1. In round 2 it has to predict the residual.",
+            "b": "Round 1 left nothing in the residual that LSTAT, or its copy, can explain.",
+            "c": "LSTAT's weight is frozen: nothing can take any of it away.",
+        },
+    ),
+    FunctionExercise(
+        "softmax-bias",
+        get_cost("softmax").best_bias,
+        _labels,
+        {
+            "The mean label is the best bias for least squares, not for softmax.": np.mean,
+            "That is the ratio of the counts. The bias is its logarithm.": lambda y: (
+                np.sum(y > 0) / np.sum(y < 0)
+            ),
+        },
+    ),
+    FunctionExercise(
+        "boosting",
+        _weights,
+        _rounds,
+        {
+            "Normalise the features first.": lambda X, y, rounds: _careless(X, y, rounds, "raw"),
+            "A large negative weight gains as much as a large positive one: compare sizes.": (
+                lambda X, y, rounds: _careless(X, y, rounds, "signed")
+            ),
+            "Update the residual after each round.": lambda X, y, rounds: _careless(
+                X, y, rounds, "stale"
+            ),
+            "A feature was chosen twice. Leave out those already used.": (
+                lambda X, y, rounds: _careless(X, y, rounds, "reuse")
+            ),
+        },
+    ),
+    FunctionExercise(
+        "held-out-rounds",
+        lambda X, y, X_new, y_new: _errors(X, y, X_new, y_new, X),
+        _two_samples,
+        {
+            "The held-out points were normalised by their own statistics. Use the training"
+            " points'.": lambda X, y, X_new, y_new: _errors(X, y, X_new, y_new, X_new),
+            "The held-out points helped to fit the normaliser. Use the training points alone.": (
+                lambda X, y, X_new, y_new: _errors(X, y, X_new, y_new, np.vstack([X, X_new]))
+            ),
+            "The weights are for normalised features, so normalise the held-out points too.": (
+                _errors_as_given
+            ),
+        },
+    ),
+    ValueExercise(
+        "wild-point",
+        lambda: _pair_despite_a_slip("least_absolute_deviations"),
+        {
+            "Those are the choices of least squares, which the slip has misled.": lambda: (
+                _pair_despite_a_slip("least_squares")
+            )
+        },
+    ),
+]

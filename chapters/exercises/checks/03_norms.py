@@ -1,0 +1,97 @@
+"""Checks for chapter 3."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExercise, ValueExercise
+from mlrefined_book.checks.trials import small_regressions
+from mlrefined_lib.core.arrays import Floats
+from mlrefined_lib.core.normalisation import normalise
+from mlrefined_lib.core.norms import L1, L2Squared, get_penalty
+from mlrefined_lib.data.bundled import load_dataset
+from mlrefined_lib.learners.linear import linear_model
+
+
+def _vectors(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"w": np.array([3.0, 0, -4])}
+    yield {"w": np.zeros(4)}
+    yield {"w": rng.normal(size=8).round(2) * (rng.random(8) < 0.6)}
+
+
+def _norms(w: Floats, last: str = "l2") -> tuple[float, ...]:
+    return tuple(get_penalty(name).value(w) for name in ("l0", "l1", last))
+
+
+def _parabolas(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    cases = [(3.0, 2.0, 1.0), (-3.0, 2.0, 0.0), (0.5, 2.0, 1.0)]
+    for a, lam1, lam2 in [*cases, *rng.uniform([-4, 0, 0], 4, size=(5, 3)).round(1)]:
+        yield {"a": a, "lam1": lam1, "lam2": lam2}
+
+
+def _minimiser(a: float, lam1: float, lam2: float) -> float:
+    return float(L2Squared().prox(L1().prox(np.array([a]), lam1 / 2), lam2 / 2)[0])
+
+
+def _ridge_problems(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    for (X, y), lam in zip(small_regressions(rng), [1.0, 0.5, 0.1, 3.0], strict=True):
+        yield {"X": X, "y": y, "lam": lam}
+
+
+def _ridge(X: Floats, y: Floats, lam: float) -> tuple[float, Floats]:
+    fit = linear_model(lam=lam).fit(normalise(X), y)
+    return fit.bias, fit.weights
+
+
+def _sign_changes() -> set[str]:
+    data = load_dataset("diabetes")
+    free, stiff = (_ridge(data.X, data.y, lam)[1] for lam in (0, 10))
+    return {data.names[n] for n in np.flatnonzero(free * stiff < 0).tolist()}
+
+
+EXERCISES: list[Exercise] = [
+    FunctionExercise(
+        "three-norms",
+        _norms,
+        _vectors,
+        {"The ℓ2 norm takes a square root at the end.": lambda w: _norms(w, "l2_squared")},
+    ),
+    ChoiceExercise(
+        "ridge-copies",
+        "c",
+        {
+            "a": "That would be so if sharing left the penalty alone, as it does under ℓ1.",
+            "b": "There are more weights, but each is smaller, and the penalty squares them.",
+            "c": "Sharing a total among k copies divides its penalty by k.",
+        },
+    ),
+    FunctionExercise(
+        "two-penalties",
+        _minimiser,
+        _parabolas,
+        {
+            "A factor of 2 is lost: the derivative of (w - a)² is 2(w - a).": (
+                lambda a, lam1, lam2: _minimiser(a, 2 * lam1, lam2)
+            ),
+            "The penalty can pull w to zero, but never past it.": lambda a, lam1, lam2: (
+                (a - np.sign(a) * lam1 / 2) / (1 + lam2)
+            ),
+        },
+    ),
+    FunctionExercise(
+        "ridge",
+        _ridge,
+        _ridge_problems,
+        {
+            "The bias is being penalised. It should go free.": lambda X, y, lam: (
+                y.mean() / (1 + lam),
+                _ridge(X, y, lam)[1],
+            ),
+            "λ is weighed against the mean cost, not the sum: divide by P.": lambda X, y, lam: (
+                _ridge(X, y, lam / len(y))
+            ),
+        },
+    ),
+    ValueExercise("ridge-sign-changes", _sign_changes),
+]

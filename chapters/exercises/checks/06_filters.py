@@ -1,0 +1,141 @@
+"""Checks for chapter 6."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExercise
+from mlrefined_lib.core.arrays import Floats, Indices
+from mlrefined_lib.core.normalisation import normalise
+from mlrefined_lib.selection.filters import filter_ranking
+from mlrefined_lib.selection.significance import benjamini_hochberg
+
+
+def _tables(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    y = np.array([1.0, 2.0, 3.0])
+    yield {"X": np.array([[6.0, 1.0], [4.0, 3.0], [2.0, 2.0]]), "y": y}
+    yield {"X": np.array([[1.0, 7.0, 0.0], [2.0, 7.0, 0.0], [6.0, 7.0, 1.0]]), "y": y}
+    for P, N in [(8, 3), (40, 6)]:
+        yield {"X": rng.normal(5, 3, size=(P, N)), "y": rng.normal(2, 4, size=P)}
+
+
+def _correlations(X: Floats, y: Floats) -> Floats:
+    return filter_ranking(X, y).details["scores"]
+
+
+def _noise_levels(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    for s in (1.0, 2.0, round(rng.uniform(0.1, 0.9), 2), round(rng.uniform(3, 9), 1)):
+        yield {"s": s}
+
+
+def _noisy_reading(s: float) -> Floats:
+    y, e = np.array([1.0, 1, -1, -1]), s * np.array([1.0, -1, 1, -1])
+    first, second = _correlations(np.column_stack([y + e, e]), y)
+    return np.array([first, second, 1 - first**2])
+
+
+def _p_values(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"p_values": np.array([0.03, 0.9, 0.03]), "q": 0.05}
+    yield {"p_values": np.array([0.5, 0.04, 0.9, 0.2]), "q": 0.05}
+    for N in (10, 50):
+        yield {"p_values": rng.random(N) ** 4, "q": 0.1}
+
+
+def _discoveries(p_values: Floats, q: float) -> int:
+    return int(np.sum(benjamini_hochberg(p_values) <= q))
+
+
+def _passes(p_values: Floats, q: float) -> Any:
+    return np.sort(p_values) <= q * np.arange(1, len(p_values) + 1) / len(p_values)
+
+
+def _shuffled_tables(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    X, y = np.array([[1.0, 0.0], [2.0, 5.0], [4.0, 1.0]]), np.array([1.0, 2.0, 6.0])
+    yield {"X": X, "y": y, "shuffles": np.array([[1, 0, 2], [0, 2, 1], [2, 1, 0]])}
+    for P, N, B in [(20, 4, 9), (30, 10, 40)]:
+        X = rng.normal(3, 2, size=(P, N))
+        shuffles = np.array([rng.permutation(P) for _ in range(B)])
+        yield {"X": X, "y": rng.normal(size=P) - X[:, :2].sum(axis=1), "shuffles": shuffles}
+
+
+def _adjusted(
+    X: Floats, y: Floats, shuffles: Indices, *, luckiest: bool = True, extra: int = 1
+) -> Floats:
+    lucky = np.array([_correlations(X, y[shuffle]) for shuffle in shuffles])
+    if luckiest:
+        lucky = lucky.max(axis=1, keepdims=True)
+    return (extra + np.sum(lucky >= _correlations(X, y), axis=0)) / (extra + len(shuffles))
+
+
+EXERCISES: list[Exercise] = [
+    ChoiceExercise(
+        "stretched-scores",
+        "b",
+        {
+            "a": "Normalising undoes a shift or a change of units, but it cannot undo a bend.",
+            "b": "The bins depend only on the order of the values. Correlation uses their sizes.",
+            "c": "It is the other way round: which score looks only at who shares a bin?",
+            "d": "The bins hold equal counts, so the same patients share a bin as before.",
+        },
+    ),
+    FunctionExercise(
+        "correlation-filter",
+        _correlations,
+        _tables,
+        {
+            "A negative correlation is as good as a positive one: take the absolute value.": (
+                lambda X, y: normalise(y) @ normalise(X) / len(y)
+            ),
+            "The target needs normalising too.": lambda X, y: _correlations(X, y) * y.std(),
+            "Correlation is a mean: divide by P.": lambda X, y: _correlations(X, y) * len(y),
+            "Divide by P, not by P - 1.": lambda X, y: _correlations(X, y) * len(y) / (len(y) - 1),
+            "A constant column should score 0, not NaN.": lambda X, y: np.where(
+                X.std(axis=0) > 0, _correlations(X, y), np.nan
+            ),
+        },
+    ),
+    FunctionExercise(
+        "noisy-reading",
+        _noisy_reading,
+        _noise_levels,
+        {
+            "Variances add, not standard deviations: x1 has variance 1 + s².": lambda s: np.array(
+                [1 / (1 + s), 0, 1 - 1 / (1 + s) ** 2]
+            ),
+            "Divide by the standard deviation of x1, not by its variance.": lambda s: (
+                _noisy_reading(s) ** [2, 1, 1]
+            ),
+            "That cost is for a weight of 1. A smaller weight lets in less noise.": lambda s: (
+                np.append(_noisy_reading(s)[:2], s**2)
+            ),
+        },
+    ),
+    FunctionExercise(
+        "count-discoveries",
+        _discoveries,
+        _p_values,
+        {
+            "Do not stop at the first list that fails: a longer one may pass.": lambda p, q: (
+                np.cumprod(_passes(p, q)).sum()
+            ),
+            "Keep everything up to the last p-value that passes, even those that fail.": (
+                lambda p, q: _passes(p, q).sum()
+            ),
+            "Compare N u / k with q, not the p-value u itself.": lambda p, q: np.sum(p <= q),
+        },
+    ),
+    FunctionExercise(
+        "luckiest-feature",
+        _adjusted,
+        _shuffled_tables,
+        {
+            "Compare each score with the largest over all features, in each shuffle.": (
+                lambda *given: _adjusted(*given, luckiest=False)
+            ),
+            "Count the real ordering too: add 1 above and below.": (
+                lambda *given: _adjusted(*given, extra=0)
+            ),
+        },
+    ),
+]

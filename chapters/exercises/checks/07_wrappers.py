@@ -1,0 +1,150 @@
+"""Checks for chapter 7."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExercise
+from mlrefined_lib.core.arrays import Floats, Indices
+from mlrefined_lib.core.normalisation import normalise
+from mlrefined_lib.learners.linear import linear_model
+from mlrefined_lib.tuned.held_out import Fold
+
+Error = Callable[[list[int]], float]
+
+
+def _searches(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"N": 3, "k": 1, "J": 2}
+    yield {"N": 4, "k": 4, "J": 5}
+    yield {"N": int(rng.integers(20, 99)), "k": int(rng.integers(2, 10)), "J": 10}
+
+
+def _backward_fits(N: int, k: int, J: int) -> int:
+    return J * (1 + sum(range(k + 1, N + 1)))
+
+
+def _folded(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    X, y = np.array([[0.0], [2.0], [4.0], [10.0]]), np.array([0.0, 2.0, 3.0, 9.0])
+    yield {"X": X, "y": y, "fold": np.array([0, 0, 1, 1])}
+    for P, N, J in [(11, 2, 3), (32, 4, 5)]:
+        X = rng.normal(3, 5, size=(P, N))
+        yield {"X": X, "y": X.sum(axis=1) + rng.normal(size=P), "fold": rng.permutation(P) % J}
+
+
+def _ridge_error(X: Floats, y: Floats, fold: Indices) -> float:
+    ridge, everything = linear_model(cost="least_squares", lam=1.0), np.arange(X.shape[1])[None]
+    splits = [(np.flatnonzero(fold != j), np.flatnonzero(fold == j)) for j in np.unique(fold)]
+    return float(np.mean([Fold(X, y, split, ridge, False).refit(everything) for split in splits]))
+
+
+def _misprepared(X: Floats, y: Floats, fold: Indices, prepare: Callable[[Floats], Floats]) -> float:
+    """The error when the two sides of each fold go through `prepare` separately."""
+    ridge, errors = linear_model(cost="least_squares", lam=1.0), []
+    for test in fold == np.unique(fold)[:, None]:
+        model = ridge.fit(prepare(X[~test]), y[~test])
+        errors.append(np.mean((model.predict(prepare(X[test])) - y[test]) ** 2))
+    return float(np.mean(errors))
+
+
+def _shortfall(amounts: Floats, wanted: float) -> Error:
+    def error(S: list[int]) -> float:
+        return float(abs(wanted - amounts[list(S)].sum()))
+
+    error.__doc__ = f"|{wanted:g} - the sum of the entries S of {amounts.round(3).tolist()}|"
+    return error
+
+
+def _errors(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"error": _shortfall(np.array([6.0, 7.0, 2.0]), 10), "N": 3, "k": 2}
+    yield {"error": _shortfall(np.array([1.0, 5.0, 3.5]), 10), "N": 3, "k": 3}
+    for N, k in [(5, 5), (9, 4)]:
+        yield {"error": _shortfall(rng.uniform(1, 9, N), 10), "N": N, "k": k}
+
+
+def _forward(error: Error, N: int, k: int, *, reuse: bool = False) -> list[int]:
+    chosen: list[int] = []
+    for _ in range(k):
+        errors = {n: error([*chosen, n]) for n in range(N) if reuse or n not in chosen}
+        chosen.append(min(errors, key=errors.__getitem__))
+    return chosen
+
+
+def _centred(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"X": np.array([[1.0, 1.0], [0.0, -1.0], [-1.0, 0.0]]), "y": np.array([3.0, -1.0, -2.0])}
+    for P, N in [(8, 3), (40, 6)]:
+        table = rng.normal(size=(P, N + 1)) + rng.normal(size=(P, 1))
+        table -= table.mean(axis=0)
+        yield {"X": table[:, :N], "y": table[:, N]}
+
+
+def _rises(X: Floats, y: Floats) -> Floats:
+    def cost(X: Floats) -> float:
+        return float(np.mean((linear_model().fit(X, y).predict(X) - y) ** 2))
+
+    return np.array([cost(np.delete(X, n, axis=1)) - cost(X) for n in range(X.shape[1])])
+
+
+EXERCISES: list[Exercise] = [
+    ChoiceExercise(
+        "best-of-many-coins",
+        "c",
+        {
+            "a": "That is the winner's error on new points. Here it was picked for being lucky.",
+            "b": "One subset in four does that well. The best of 1,000 is far luckier.",
+            "c": "It is about three standard deviations of luck, and none of it will last.",
+            "d": "Luck has limits: that would be more than six standard deviations.",
+        },
+    ),
+    FunctionExercise(
+        "backward-fits",
+        _backward_fits,
+        _searches,
+        {
+            "The full set is measured too.": lambda N, k, J: _backward_fits(N, k, J) - J,
+            "Every subset is fitted once in each fold.": lambda N, k, J: _backward_fits(N, k, 1),
+            "That is one round too many: the last starts from k + 1 features.": (
+                lambda N, k, J: _backward_fits(N, k - 1, J)
+            ),
+        },
+    ),
+    FunctionExercise(
+        "normalise-inside-folds",
+        _ridge_error,
+        _folded,
+        {
+            "The held-out rows still help to normalise. Use the training rows alone.": (
+                lambda X, y, fold: _misprepared(normalise(X), y, fold, np.asarray)
+            ),
+            "Normalise the held-out rows with the training rows' statistics, not their own.": (
+                lambda X, y, fold: _misprepared(X, y, fold, normalise)
+            ),
+            "Ridge depends on the units, so the features do need normalising.": (
+                lambda X, y, fold: _misprepared(X, y, fold, np.asarray)
+            ),
+        },
+    ),
+    FunctionExercise(
+        "forward-wrapper",
+        _forward,
+        _errors,
+        {
+            "That is a filter. Judge each candidate together with those already chosen.": (
+                lambda error, N, k: np.argsort([error([n]) for n in range(N)])[:k]
+            ),
+            "Keep the features in the order of their choice.": lambda *a: sorted(_forward(*a)),
+            "A feature can be chosen only once.": lambda *a: _forward(*a, reuse=True),
+        },
+    ),
+    FunctionExercise(
+        "cost-of-dropping",
+        _rises,
+        _centred,
+        {
+            "The cost is a mean: divide by P.": lambda X, y: len(y) * _rises(X, y),
+            "That sets a weight to zero and leaves the rest. They must be refitted.": lambda X, y: (
+                linear_model().fit(X, y).weights ** 2 * X.var(axis=0)
+            ),
+        },
+    ),
+]

@@ -1,0 +1,133 @@
+"""Checks for chapter 11."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExercise, ValueExercise
+from mlrefined_lib.core.arrays import Floats
+from mlrefined_lib.core.normalisation import normalise
+from mlrefined_lib.data.bundled import load_dataset
+from mlrefined_lib.learners.kernels import Gaussian, Linear
+from mlrefined_lib.selection.bound_descent import Trained, bound_gradient, train
+from mlrefined_lib.selection.scaling_factors import scaling_factors
+
+
+def _dials(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"X": np.array([[0.0, 0.0], [2.0, 1.0]]), "sigma": np.array([0.5, 1.0]), "gamma": 0.5}
+    for P, N in [(3, 2), (12, 4)]:
+        X, sigma = rng.normal(size=(P, N)).round(1), rng.uniform(0.2, 0.9, N).round(2)
+        yield {"X": X, "sigma": sigma, "gamma": round(rng.uniform(0.1, 0.4), 2)}
+
+
+def _dials_and_matrix(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    for trial in _dials(rng):
+        P = len(trial["X"])
+        A = rng.normal(size=(P, P)).round(1)
+        yield trial | {"M": np.ones((2, 2)) if P == 2 else A + A.T}
+
+
+def _kernel(X: Floats, sigma: Floats, gamma: float) -> Floats:
+    return Gaussian(gamma).matrix(X * sigma)
+
+
+def _gradient(X: Floats, sigma: Floats, gamma: float, M: Floats) -> Floats:
+    return Gaussian(gamma).scale_gradient(X * sigma, M)
+
+
+def _problems(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    X = np.array([[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]])
+    yield {"X": X, "y": X[:, 0].copy(), "eta": 0.5, "steps": 1}
+    for P, N, steps in [(8, 3, 2), (30, 5, 5)]:
+        y = np.resize([1.0, -1.0], P)
+        X = normalise(rng.normal(size=(P, N)) + np.outer(y, np.arange(N) == 0))
+        yield {"X": X, "y": y, "eta": 0.5, "steps": steps}
+
+
+def _descend(
+    X: Floats, y: Floats, eta: float, steps: int, *, retrain: bool = True, slip: float = 1.0
+) -> Floats:
+    Y, theta = y[:, None], np.zeros(X.shape[1] + 1)
+    first = train(X, Y, Linear(), theta)
+    for _ in range(steps):
+        now = (
+            train(X, Y, Linear(), theta) if retrain else Trained(theta, first.machines, first.ball)
+        )
+        theta = theta - slip * eta * np.append(bound_gradient(X, Y, Linear(), now)[:-1], 0)
+    return np.exp(theta[:-1])
+
+
+def _descend_unscaled(X: Floats, y: Floats, eta: float, steps: int) -> Floats:
+    sigma = np.ones(X.shape[1])
+    for _ in range(steps):
+        sigma *= _descend(X * sigma, y, eta, 1) ** (1 / sigma**2)
+    return sigma
+
+
+def _fractions() -> list[float]:
+    data = load_dataset("leukemia")
+    paths = [scaling_factors(data.X, y, steps=10) for y in (data.y, np.arange(38) % 2)]
+    return [float(path.details["bound"][-1] / path.details["bound"][0]) for path in paths]
+
+
+EXERCISES: list[Exercise] = [
+    ChoiceExercise(
+        "all-dials-at-once",
+        "c",
+        {
+            "a": "The ball does shrink. What happens to the gap between the classes?",
+            "b": "The margin does narrow. What happens to the ball?",
+            "c": "The radius and the margin are both halved, and the bound is their ratio squared.",
+            "d": "W is one over the margin, so it grows when the points move closer together.",
+        },
+    ),
+    FunctionExercise(
+        "scaled-gaussian-kernel",
+        _kernel,
+        _dials,
+        {
+            "σ multiplies the features, so it is squared with them.": lambda X, sigma, gamma: (
+                _kernel(X, np.sqrt(sigma), gamma)
+            ),
+            "The scaling factors have not been used.": lambda X, sigma, gamma: _kernel(
+                X, np.ones_like(sigma), gamma
+            ),
+        },
+    ),
+    FunctionExercise(
+        "gaussian-scale-gradient",
+        _gradient,
+        _dials_and_matrix,
+        {
+            "That is the derivative in σ. For log σ, multiply by σ.": lambda X, sigma, *rest: (
+                _gradient(X, sigma, *rest) / sigma
+            ),
+            "The differences are those of the scaled points, X * sigma.": lambda X, sigma, *rest: (
+                _gradient(X, sigma, *rest) / sigma**2
+            ),
+        },
+    ),
+    FunctionExercise(
+        "linear-scaling-factors",
+        _descend,
+        _problems,
+        {
+            "You are climbing. Subtract the gradient.": partial(_descend, slip=-1.0),
+            "The gradient has lost its factor of 2.": partial(_descend, slip=0.5),
+            "Retrain in every step: the multipliers change with σ.": lambda *a: _descend(
+                *a, retrain=False
+            ),
+            "Compute w and v from the scaled points, X * sigma.": _descend_unscaled,
+            "That is log σ. Return σ itself.": lambda *a: np.log(_descend(*a)),
+        },
+        tol=1e-5,
+    ),
+    ValueExercise(
+        "bound-for-nonsense",
+        _fractions,
+        {"Put the real diagnoses first.": lambda: _fractions()[::-1]},
+        tol=0.03,
+    ),
+]

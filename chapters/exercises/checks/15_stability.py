@@ -1,0 +1,117 @@
+"""Checks for chapter 15."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExercise, ValueExercise
+from mlrefined_lib.assessment.knockoff_filter import knockoff_threshold
+from mlrefined_lib.assessment.results import selection_frequencies, stability_index
+from mlrefined_lib.core.arrays import Floats, Indices
+from mlrefined_lib.selection.gram_schmidt import gram_schmidt
+
+
+def _resamplings(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    X, halves = np.array([[0.0, 0], [1, 2], [2, 1], [0, 0], [2, 1], [1, 5]]), np.arange(6)
+    yield {"X": X, "y": np.array([0.0, 1, 2, 0, 1, 5]), "k": 1, "halves": np.split(halves, 2)}
+    for P, N, k in [(16, 5, 2), (40, 12, 4)]:
+        X = rng.normal(size=(P, N))
+        pairs = [half for _ in range(3) for half in np.split(rng.permutation(P), 2)]
+        yield {"X": X, "y": X[:, 0] + rng.normal(size=P), "k": k, "halves": pairs}
+
+
+def _frequencies(X: Floats, y: Floats, k: int, halves: list[Indices]) -> Floats:
+    supports = [gram_schmidt(X[rows], y[rows]).at_size(k).support for rows in halves]
+    return selection_frequencies(supports, X.shape[1])
+
+
+def _statistics(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"stats": np.array([3.0, -2.0, 1.0]), "q": 0.4}
+    yield {"stats": np.array([6.0, 5.0, 4.0, -3.0, 2.0, 1.0, 0.0]), "q": 0.45}
+    for N in (20, 60):
+        stats = rng.normal(size=N) + 3 * (rng.random(N) < 0.5)
+        yield {"stats": stats, "q": round(rng.uniform(0.15, 0.3), 2) + 0.0013}
+
+
+def _filter(stats: Floats, q: float) -> Indices:
+    return np.flatnonzero(stats >= knockoff_threshold(stats, q))
+
+
+def _variant(stats: Floats, q: float, *, extra: int, pick: Any) -> Indices:
+    taus = np.abs(stats[stats != 0])
+    passed = [t for t in taus if (extra + np.sum(stats <= -t)) / max(np.sum(stats >= t), 1) <= q]
+    return np.flatnonzero(stats >= pick(passed, default=np.inf))
+
+
+def _selections(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"chosen": np.array([[1, 1, 0, 0, 0], [1, 0, 1, 0, 0]])}
+    for M, N, k in [(4, 6, 2), (10, 20, 5)]:
+        scores = rng.normal(size=(M, N)) + np.linspace(0, 3, N)
+        yield {"chosen": (scores.argsort().argsort() >= N - k).astype(int)}
+
+
+def _index(chosen: Indices) -> float:
+    return stability_index([np.flatnonzero(row) for row in chosen], chosen.shape[1])
+
+
+EXERCISES: list[Exercise] = [
+    ChoiceExercise(
+        "repeated-readings",
+        "b",
+        {
+            "a": "A filter would keep them all. Gram-Schmidt asks what each adds to the others.",
+            "b": "Each half takes one reading, so the readings share one vote.",
+            "c": "The information is as useful as ever. Each half will want it once.",
+        },
+    ),
+    ValueExercise(
+        "size-for-one-false-selection",
+        lambda: int(np.sqrt(0.8 * 7129)),
+        {
+            "Round down: one more gene takes the bound over 1.": lambda: np.ceil(
+                np.sqrt(0.8 * 7129)
+            ),
+            "A half keeps a whole number of genes.": lambda: np.sqrt(0.8 * 7129),
+            "The bound divides by 2π - 1, not by π.": lambda: int(np.sqrt(0.9 * 7129)),
+            "The threshold is missing from your bound.": lambda: int(np.sqrt(7129)),
+        },
+        tol=1e-3,
+    ),
+    FunctionExercise(
+        "selection-frequencies",
+        _frequencies,
+        _resamplings,
+        {
+            "Those are counts: divide by the number of halves.": lambda X, y, k, halves: (
+                len(halves) * _frequencies(X, y, k, halves)
+            ),
+            "The selection ran on all the rows. Run it on each half.": lambda X, y, k, halves: (
+                _frequencies(X, y, k, [np.arange(len(y))])
+            ),
+        },
+    ),
+    FunctionExercise(
+        "knockoff-filter",
+        _filter,
+        _statistics,
+        {
+            "The estimate needs 1 added to the knockoffs' wins.": lambda stats, q: _variant(
+                stats, q, extra=0, pick=min
+            ),
+            "Take the lowest threshold that meets the target, not the highest.": lambda stats, q: (
+                _variant(stats, q, extra=1, pick=max)
+            ),
+        },
+    ),
+    FunctionExercise(
+        "stability-index",
+        _index,
+        _selections,
+        {
+            "The factor M / (M - 1) is missing, or each half was paired with itself.": (
+                lambda chosen: 1 - (1 - _index(chosen)) * (1 - 1 / len(chosen))
+            )
+        },
+    ),
+]

@@ -1,0 +1,125 @@
+"""Checks for chapter 16."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExercise, ValueExercise
+from mlrefined_lib.assessment.comparison import compare
+from mlrefined_lib.assessment.results import standard_error
+from mlrefined_lib.core.arrays import Floats, Indices
+from mlrefined_lib.core.path import Path
+from mlrefined_lib.data.bundled import load_dataset
+from mlrefined_lib.data.synthetic import make_correlated
+from mlrefined_lib.selection.filters import filter_ranking
+from mlrefined_lib.selection.gram_schmidt import gram_schmidt
+
+
+def _worlds(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"w": np.array([2.0, 0.2, 0.0, -1.0]), "v": 1.0, "P": 10}
+    for N in (6, 20):
+        yield {"w": rng.normal(0, 0.4, N), "v": rng.uniform(2, 4), "P": int(rng.integers(20, 80))}
+
+
+def _worth_keeping(w: Floats, v: float, P: int) -> tuple[Indices, float]:
+    return np.flatnonzero(w**2 > v / P), v + np.minimum(w**2, v / P).sum()
+
+
+def _fold_errors(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    yield {"a": np.array([11.0, 23.0]), "b": np.array([10.0, 20.0])}
+    for J in (5, 10):
+        a, b = rng.uniform(10, 40, J) + rng.normal(size=(2, J))
+        yield {"a": a, "b": b}
+
+
+def _difference(a: Floats, b: Floats) -> tuple[float, float]:
+    return (a - b).mean(), standard_error(a - b)
+
+
+def _least_padding() -> int:
+    data, padding = load_dataset("diabetes"), np.random.default_rng(0).normal(size=(442, 200))
+
+    def pays(count: int) -> bool:
+        result = compare([gram_schmidt], np.hstack([data.X, padding[:, :count]]), data.y, size=5)
+        return bool(result.all_features.mean() > 1.2 * result.mean[0])
+
+    return next(filter(pays, (0, 5, 25, 100, 200)))
+
+
+def _tables(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    X = np.array([[1.0, 0, 0, 0], [0, 1, 1, 0], [1, 0, 2, 2], [0, 1, 3, 3], [1, 1, 4, 4]])
+    yield {"X": X, "y": np.array([0.0, 3, 2, 5, 7]), "shortlist": 3}
+    for P, N, shortlist in [(20, 8, 4), (40, 60, 10)]:
+        data = make_correlated(P, N, seed=int(rng.integers(2**31)))
+        yield {"X": data.X, "y": data.y, "shortlist": shortlist}
+
+
+def _screen_then_search(X: Floats, y: Floats, shortlist: int, *, translate: bool = True) -> Path:
+    top = np.asarray(filter_ranking(X, y).order)[:shortlist]
+    order = np.asarray(gram_schmidt(X[:, top], y).order)
+    return Path.from_order(top[order] if translate else order)
+
+
+EXERCISES: list[Exercise] = [
+    ChoiceExercise(
+        "bigger-haystack",
+        "a",
+        {
+            "a": "Strong features stand clear of the luckiest useless ones, even among hundreds.",
+            "b": "That is the price of fitting every column. Gram-Schmidt fits only five.",
+            "c": "Gram-Schmidt fits five weights to 100 points, however many columns there are.",
+        },
+    ),
+    FunctionExercise(
+        "worth-keeping",
+        _worth_keeping,
+        _worlds,
+        {
+            "A true feature is worth keeping only if its squared weight exceeds v / P.": (
+                lambda w, v, P: (np.flatnonzero(w), v + np.count_nonzero(w) * v / P)
+            ),
+            "The error includes the noise itself, v.": lambda w, v, P: (
+                _worth_keeping(w, v, P)[0],
+                _worth_keeping(w, v, P)[1] - v,
+            ),
+        },
+    ),
+    FunctionExercise(
+        "paired-difference",
+        _difference,
+        _fold_errors,
+        {
+            "The two methods share their folds, so their errors are not independent. Subtract"
+            " first.": lambda a, b: (
+                (a - b).mean(),
+                np.hypot(standard_error(a), standard_error(b)),
+            ),
+            "The variance of the folds divides by J - 1: use ddof=1.": lambda a, b: (
+                (a - b).mean(),
+                (a - b).std() / np.sqrt(len(a)),
+            ),
+        },
+    ),
+    ValueExercise(
+        "padding-until-selection-pays",
+        _least_padding,
+        {
+            "By then selection pays handsomely, but a smaller amount is enough.": lambda: 200,
+            "That many columns add only about 25 / 354, or 7%, to the error.": lambda: 25,
+        },
+    ),
+    FunctionExercise(
+        "screen-then-search",
+        _screen_then_search,
+        _tables,
+        {
+            "Those are positions in the shortlist. Translate them back to columns of X.": (
+                lambda X, y, shortlist: _screen_then_search(X, y, shortlist, translate=False)
+            ),
+            "That is the filter's own order. Let Gram-Schmidt reorder the shortlist.": (
+                lambda X, y, shortlist: filter_ranking(X, y, max_size=shortlist)
+            ),
+        },
+    ),
+]

@@ -1,0 +1,1 @@
+"""The book's tooling: building, handouts, checks, grading, slides and the `mlrefined` command."""

@@ -1,0 +1,1 @@
+"""Handouts, graded courses and slides."""

@@ -1,0 +1,1 @@
+"""Building the web book and its PDF."""

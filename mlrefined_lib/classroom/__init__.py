@@ -1,1 +1,0 @@
-"""What a class needs: source listings, exercise checks, handouts and slides."""

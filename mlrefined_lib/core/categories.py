@@ -1,0 +1,59 @@
+"""A category as numbers: one indicator column for each level."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .arrays import Floats, Indices, Mask
+
+GAP = "(missing)"  # the level of a row that has no label
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """Sorted `levels`, and for each row the position of its level: -1 where it has none."""
+
+    levels: list[str]
+    codes: Indices
+
+    @classmethod
+    def of(cls, labels: Sequence[str | None]) -> Self:
+        """Encode one label a row. None is a missing value."""
+        levels = sorted({label for label in labels if label is not None}, key=str.casefold)
+        position = {None: -1} | {level: code for code, level in enumerate(levels)}
+        return cls(levels, np.array([position[label] for label in labels], dtype=np.intp))
+
+    @property
+    def indicated(self) -> range:
+        """The levels that get a column. Of two, the second says all there is to say."""
+        return range(len(self.levels) == 2, len(self.levels))
+
+
+def gaps_in(column: Floats | Category) -> Mask:
+    """True for each row with no value."""
+    return column.codes < 0 if isinstance(column, Category) else np.isnan(column)
+
+
+def encode(columns: Iterable[tuple[str, Floats | Category]]) -> tuple[Floats, list[str], list[str]]:
+    """The matrix X, the name of each of its columns, and the table column that each came from.
+
+    A missing category is NaN in all its indicators.
+    """
+    columns = list(columns)
+    first = columns[0][1]
+    P = len(first.codes if isinstance(first, Category) else first)
+    widths = {name: len(c.indicated) if isinstance(c, Category) else 1 for name, c in columns}
+    X = np.empty((P, sum(widths.values())))
+    names: list[str] = []
+    for source, column in columns:
+        if isinstance(column, Category):
+            block = X[:, len(names) : len(names) + widths[source]]
+            block[:] = column.codes[:, None] == np.array(column.indicated)
+            block[column.codes < 0] = np.nan
+            names += [f"{source}={column.levels[code]}" for code in column.indicated]
+        else:
+            X[:, len(names)] = column
+            names.append(source)
+    return X, names, [source for source, width in widths.items() for _ in range(width)]

@@ -1,0 +1,1 @@
+"""The same answers, faster. Each has a plain twin that the chapters teach and the tests compare."""

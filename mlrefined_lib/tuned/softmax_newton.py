@@ -1,0 +1,129 @@
+"""Newton steps for the two softmax costs under a penalty.
+
+Here `A` is (P, 1 + N), a column of ones and then the features, and `v` is (1 + N,) or
+(1 + N, classes), the bias and then the weights.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.costs import Cost, probabilities
+from ..core.norms import ElasticNet, Penalty, direction, feature_sizes
+from ..optimize.active_set import choose_active, signed_step
+from ..optimize.optimality import Attempt, violations
+from ..optimize.proximal import sparing_bias
+from .inverses import Factorised
+
+MAX_UNKNOWNS = 1200  # with more weights than this, a multiclass Hessian costs more than it saves
+
+
+def sparse_steps(
+    cost: Cost, A: Floats, y: Floats, v: Floats, lam: float, mix: float, tol: float
+) -> Iterator[Attempt]:
+    """Minimise g + lam h for the elastic net h, by Newton steps on the active features."""
+    h, pull, ridge = ElasticNet(mix), lam * mix, 2 * lam * (1 - mix)
+    f, before, known = A @ v, 0.0, np.empty(0, np.intp)
+    while True:
+        slope = A.T @ cost.slope(f, y) / len(A)
+        slope[1:] += ridge * v[1:]
+        violation = violations(v, slope, pull)
+        violation[0] = np.linalg.norm(slope[0])
+        yield v, violation.max()
+        selected = feature_sizes(v).ravel() > 0
+        selected[0] = True
+        active = np.sort(choose_active(selected, violation, tol))
+        # The Hessian is the dear part, so keep it while it brings us closer this quickly.
+        if violation.max() > before / 20 or not np.array_equal(active, known):
+            B = A.T[active].T
+            known, curvature = active, hessian(cost, f, B, y)
+        w, slope, H, before = v[active], slope[active], curvature.copy(), violation.max()
+        heading = np.where(feature_sizes(w) > 0, w, -slope)
+        signs = direction(heading, feature_sizes(heading))
+        signs[0] = 0
+        H.flat[w[0].size * (len(H) + 1) :: len(H) + 1] += ridge
+        if w.ndim == 2:
+            likely = violation[active] / cost.max_curvature  # about the size a newcomer takes
+            sizes = np.where(selected[active], feature_sizes(w).ravel(), likely)
+            _add_turning(H, signs[1:], pull / sizes[1:])
+        target = signed_step(Factorised(H), slope + pull * signs, w, signs)
+        moved = _backtrack(cost, h, lam, B, y, w, f, target)
+        if moved is None:  # a proximal step this short cannot fail
+            alpha = 1 / (cost.max_curvature * len(active) + ridge)
+            w = sparing_bias(ElasticNet(1.0))(w - alpha * slope, alpha * pull)
+            moved = w, B @ w
+        v = np.zeros(v.shape)
+        v[active], f = moved
+
+
+def smooth_steps(
+    cost: Cost, h: Penalty, A: Floats, y: Floats, v: Floats, lam: float
+) -> Iterator[Attempt]:
+    """Minimise g + lam h where h is squared ℓ2, or ℓ2 from a start that beats w = 0."""
+    f, C, before = A @ v, v[0].size, 0.0
+    while True:
+        slope = A.T @ cost.slope(f, y) / len(A)
+        slope[1:] += lam * h.slope(v[1:])
+        violation = float(np.linalg.norm(slope))
+        yield v, violation
+        if violation > before / 10:  # otherwise the last Hessian is still doing well
+            H = hessian(cost, f, A, y)
+            if h.name == "l2":
+                u = h.slope(v[1:]).ravel()
+                H[C:, C:] += lam / h.value(v[1:]) * (np.eye(len(u)) - np.outer(u, u))
+            else:
+                H.flat[C * (len(H) + 1) :: len(H) + 1] += 2 * lam
+            inverse = Factorised(H, mean_squares(A, C))
+        target, before = v - inverse.times(slope.ravel()).reshape(v.shape), violation
+        moved = _backtrack(cost, h, lam, A, y, v, f, target)
+        if moved is None:
+            return
+        v, f = moved
+
+
+def hessian(cost: Cost, f: Floats, A: Floats, y: Floats) -> Floats:
+    """`cost.hessian`, as symmetric products (half the work) of a few rows at a time."""
+    (P, k), C = A.shape, f[0].size
+    H, rows = np.zeros((k * C, k * C)), max(256, 2**20 // (k * C))
+    for start in range(0, P, rows):
+        part = slice(start, start + rows)
+        if f.ndim == 1:
+            root = A[part] * np.sqrt(cost.curvature(f[part], y[part]) / P)[:, None]
+            H += root.T @ root
+        else:
+            shares = probabilities(f[part])[:, None, :]
+            spread = np.multiply(A[part, :, None], shares, order="C").reshape(-1, k * C)
+            H -= spread.T @ spread / P
+            own = A[part].T @ spread / P
+            for c in range(C):
+                H[c::C, c::C] += own[:, c::C]
+    return H
+
+
+def mean_squares(A: Floats, C: int) -> Floats:
+    """The mean square of each column, once for each of its C weights."""
+    return np.repeat(np.einsum("pn,pn->n", A, A) / len(A), C)
+
+
+def _add_turning(H: Floats, signs: Floats, stiffness: Floats) -> None:
+    """Add the curvature of each row's length, which resists turning but not growing."""
+    k, C = signs.shape
+    across = np.eye(C) - signs[:, :, None] * signs[:, None, :]
+    rows = np.arange(1, k + 1)
+    H.reshape(k + 1, C, k + 1, C)[rows, :, rows, :] += stiffness[:, None, None] * across
+
+
+def _backtrack(
+    cost: Cost, h: Penalty, lam: float, A: Floats, y: Floats, v: Floats, f: Floats, target: Floats
+) -> tuple[Floats, Floats] | None:
+    """The longest of the halved steps to `target` that goes downhill, with its predictions."""
+    before = cost.loss(f, y).mean() + lam * h.value(v[1:])
+    change = A @ (target - v)
+    for halvings in range(40):
+        after = cost.loss(f + change, y).mean() + lam * h.value(target[1:])
+        # The last full steps gain less than rounding error, and must not be refused for that.
+        if after < before + (1e-14 if halvings == 0 else 0):
+            return target, f + change
+        target, change = (v + target) / 2, change / 2
+    return None
