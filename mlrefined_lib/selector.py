@@ -1,5 +1,6 @@
 """Any selection method as a scikit-learn transformer. Nothing else needs scikit-learn."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Self
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from .assessment.methods import Method, bound_task
 from .assessment.running import checked_data, run_method
-from .core.arrays import Features, Mask, Target
+from .core.arrays import Features, Indices, Mask, Target
 from .core.checks import check_count
 from .core.dataset import Dataset
-from .core.inputs import as_target
+from .core.frames import check_same_order, has_categories, is_categorical
 from .core.task import decide_task
 
 if TYPE_CHECKING or find_spec("sklearn"):
@@ -33,6 +34,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     Inside a `Pipeline` the selection is repeated in every fold, and `GridSearchCV` can tune both
     `size` and `method`. NaN is a missing value: filled in to select, and passed on as it came.
+    A Categorical column holds labels, and is kept whole if any of its levels is chosen.
 
     Args:
         method: Any function `method(X, y)` that returns a Path. Set its options with
@@ -62,22 +64,35 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Features, y: Target) -> Self:
         """Run the method on these points, and remember which features it chose."""
-        from sklearn.utils.validation import validate_data
-
-        X, y = validate_data(
-            self, X, y, dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=2
-        )
-        y, N = as_target(y), X.shape[1]
+        data, column = self._read(X, y)
+        N = self.n_features_in_
         size = max(1, N // 2) if self.size is None else check_count("size", self.size)
         if size > N:
             raise ValueError(f"size is {size}, but X has only {N} feature(s)")
-        names = list(getattr(self, "feature_names_in_", ()))
-        task = decide_task(y, self.task, bound_task(self.method), codes_are_classes=True)
-        data = checked_data(Dataset(X, y, names, task=task), method=self.method)
-        self.task_ = task
-        self.path_ = run_method(self.method, data, max_size=size)
-        self.support_ = np.isin(np.arange(N), self.path_.at_size(size).support)
+        stated = self.task, bound_task(self.method), data.task
+        self.task_ = decide_task(data.y, *stated, codes_are_classes=True)
+        data = checked_data(replace(data, task=self.task_), method=self.method)
+        most = size + len(column) - N  # `size` columns can hold this many indicators
+        self.path_ = run_method(self.method, data, max_size=most)
+        subsets = (set(column[self.path_.at_size(k).support]) for k in range(most, size - 1, -1))
+        self.support_ = np.isin(np.arange(N), list(next(s for s in subsets if len(s) <= size)))
         return self
+
+    def _read(self, X: Features, y: Target) -> tuple[Dataset, Indices]:
+        """The data, and the column of `X` behind each feature. A Categorical makes several."""
+        from sklearn.utils.validation import validate_data
+
+        if has_categories(X):
+            validate_data(self, X, y, skip_check_array=True)
+            data = Dataset(X, y)
+            return data, X.columns.astype(str).get_indexer(data.sources)
+        check_same_order(X, y)
+        task = "classification" if is_categorical(y) else None
+        X, y = validate_data(
+            self, X, y, dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=2
+        )
+        names = list(getattr(self, "feature_names_in_", ()))
+        return Dataset(X, y, names, task=task), np.arange(X.shape[1])
 
     def _get_support_mask(self) -> Mask:
         from sklearn.utils.validation import check_is_fitted

@@ -68,3 +68,18 @@ def test_scikit_learn_is_optional():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "Selector needs scikit-learn: pip install" in done.stderr.splitlines()[-1]
+
+
+def test_what_pandas_knows_is_respected():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(60, 3)), columns=list("abc"))
+    selector = ml.Selector(ml.gram_schmidt, size=1)
+    with pytest.raises(ValueError, match="different orders"):
+        selector.fit(X, (3 * X.c).sample(frac=1, random_state=0))
+    X["dose"] = pd.Categorical([10, 20, 30] * 20)
+    y = 5 * (X.dose == 20) + X.a  # as a quantity, dose says nothing
+    assert selector.fit(X, y).get_feature_names_out().tolist() == ["dose"]
+    assert selector.transform(X).ravel().tolist() == X.dose.tolist()
+    assert selector.set_params(size=2).fit(X, y).get_feature_names_out().tolist() == ["a", "dose"]
+    rare = pd.Series(pd.Categorical([10] * 30 + [20] * 29 + [35]))
+    assert selector.fit(X[["a", "b"]], rare).task_ == "classification"
