@@ -1,7 +1,12 @@
 """SciPy's LAPACK, where it is installed. Callers use NumPy's slower equivalents without it."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats
 
 
 @cache
@@ -12,3 +17,38 @@ def scipy_linalg() -> Any:
     except ImportError:
         return None
     return scipy.linalg
+
+
+def solve(A: Floats, b: Floats) -> Floats:
+    """A⁻¹ b, without the checks that are most of `np.linalg.solve`'s time on a small system."""
+    if linalg := scipy_linalg():
+        *_, x, singular = linalg.lapack.dgesv(A, b)
+        if singular:
+            raise np.linalg.LinAlgError("Singular matrix")
+        return x
+    return np.linalg.solve(A, b)
+
+
+def cholesky(H: Floats) -> Floats:
+    """The lower triangular L with L Lᵀ = H, or LinAlgError. `H` may be overwritten."""
+    if linalg := scipy_linalg():
+        L, failed = linalg.lapack.dpotrf(H.T, lower=True, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("Matrix is not positive definite")
+        return L
+    return np.linalg.cholesky(H)
+
+
+def invert_lower(L: Floats) -> Floats:
+    """The inverse of a lower triangular matrix."""
+    linalg = scipy_linalg()
+    return linalg.lapack.dtrtri(L, lower=True)[0] if linalg else np.tril(np.linalg.inv(L))
+
+
+def cholesky_solver(H: Floats) -> Callable[[Floats], Floats]:
+    """The function b ↦ H⁻¹ b, for a positive definite H, which may be overwritten."""
+    L = cholesky(H)
+    if linalg := scipy_linalg():
+        return lambda b: linalg.lapack.dpotrs(L, b, lower=True)[0]
+    inverse = invert_lower(L)  # NumPy has no triangular solve
+    return lambda b: inverse.T @ (inverse @ b)
