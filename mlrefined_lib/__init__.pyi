@@ -44,6 +44,7 @@ from .selection.l1_svm import l1_svm as l1_svm
 from .selection.lasso import lasso as lasso
 from .selection.regularization import regularization_path as regularization_path
 from .selection.rfe import rfe as rfe
+from .selection.ridge import ridge as ridge
 from .selection.scaling_factors import scaling_factors as scaling_factors
 from .selection.trees import tree_selection as tree_selection
 from .selection.wrappers import backward_elimination as backward_elimination
