@@ -11,6 +11,7 @@ from .arrays import Indices
 from .checks import check_count, check_texts
 from .columns import Columns
 from .dataset import default_names
+from .details import Details
 from .inputs import as_indices
 from .problem import Problem
 from .step import Step, Units
@@ -113,7 +114,8 @@ class Path:
                 raise ValueError(f"the path has {T} steps, but {what} has {len(values)} entries")
         self._supports, self._weights, self._biases = supports, weights, biases
         self.method, self.knob_name, self.criterion_name = method, knob_name, criterion_name
-        self.approximate, self.details = approximate, dict(details or {})
+        self.approximate = approximate
+        self.details = details.copy() if isinstance(details, Details) else dict(details or {})
         self.notes = tuple(notes)
 
     @classmethod
