@@ -1,6 +1,7 @@
 """The result of every selection method: a sequence of feature subsets along one knob."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
@@ -115,7 +116,7 @@ class Path:
         self._supports, self._weights, self._biases = supports, weights, biases
         self.method, self.knob_name, self.criterion_name = method, knob_name, criterion_name
         self.approximate = approximate
-        self.details = details.copy() if isinstance(details, Details) else dict(details or {})
+        self.details = copy(details) if isinstance(details, Details) else dict(details or {})
         self.notes = tuple(notes)
 
     @classmethod
