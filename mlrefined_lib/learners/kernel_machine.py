@@ -15,7 +15,7 @@ from ..core.problem import (
     signed_targets,
     training_set,
 )
-from ..optimize.gram import Gram
+from ..tuned.gram import Gram
 from .kernels import BLOCK, Kernel, Linear, make_kernel
 
 UNCONVERGED = "the SVM did not converge: normalise the features, or lower C"

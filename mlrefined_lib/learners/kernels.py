@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.checks import check_choice, check_count, check_positive
-from ..optimize.gram import Dense, Gram, linear_gram
+from ..tuned.gram import Dense, Gram, linear_gram
 
 KERNELS = ("linear", "polynomial", "gaussian")
 MAX_POINTS = 10_000  # one kernel matrix is then 0.8 GB, and training holds about four

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.checks import check_choice, check_positive
 from ..optimize.duals import SLACKS, solve_svm
-from ..optimize.gram import Gram
+from ..tuned.gram import Gram
 from .kernel_machine import Expansion, KernelMachine
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
-from .gram import Gram, as_gram
+from ..tuned.gram import Gram, as_gram
 from .quadratic import Program, minimise_quadratic
 
 SLACKS = ("hinge", "squared")

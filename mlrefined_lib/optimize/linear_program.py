@@ -37,12 +37,10 @@ def l1_program(X: Floats, y: Floats, C: Floats, price: Floats) -> Vertex:
     maximise Σ α_p,  with  Σ α_p y_p = 0,  Σ α_p y_p x_pn = pull_n,
                            0 ≤ α_p ≤ C_p,  -price_n ≤ pull_n ≤ price_n
     """
-    from scipy.optimize import linprog
-
     P, N = X.shape
     # The unknowns are α, then the pulls. One equation for the bias, then one for each feature.
     equations = np.block([[y, np.zeros(N)], [X.T * y, -np.eye(N)]])
-    result = linprog(
+    result = import_scipy().optimize.linprog(
         np.r_[-np.ones(P), np.zeros(N)],  # linprog minimises
         A_eq=equations,
         b_eq=np.zeros(1 + N),
@@ -55,6 +53,20 @@ def l1_program(X: Floats, y: Floats, C: Floats, price: Floats) -> Vertex:
     b, w = -result.eqlin.marginals[0], -result.eqlin.marginals[1:]
     w[np.abs(w) < 1e-9] = 0
     return Vertex(b, w, np.asarray(result.x)[:P], y * (b + X @ w))
+
+
+def import_scipy() -> Any:
+    """SciPy, whose HiGHS solves the linear programs."""
+    try:
+        import scipy.optimize
+        import scipy.sparse
+    except ImportError as error:
+        raise ModuleNotFoundError(
+            "this method solves linear programs, which needs SciPy: install it with"
+            " `pip install scipy`, or use l0_svm's default variant, which needs only NumPy",
+            name="scipy",
+        ) from error
+    return scipy
 
 
 def solve_l1_svm(
@@ -164,8 +176,6 @@ def _solve_merged(
     X: Floats, y: Floats, C: Floats, price: Floats, chosen: Indices, group: Indices
 ) -> Vertex:
     """Solve for the chosen features, with each group replaced by its centre of mass."""
-    from scipy import sparse
-
     G, k = group.max() + 1, len(chosen)
     if (G + k) * k > MAX_ENTRIES:
         raise ValueError(
@@ -174,7 +184,7 @@ def _solve_merged(
         )
     mass = np.bincount(group, C).astype(float)
     share = C / mass[group]
-    average: Any = sparse.csr_array((share, (group, np.arange(len(y)))))
+    average = import_scipy().sparse.csr_array((share, (group, np.arange(len(y)))))
     # Copying columns out is slow, so do it first only if it leaves most of X behind.
     centres = average @ X[:, chosen] if 10 * k < X.shape[1] else (average @ X)[:, chosen]
     small = l1_program(centres, np.sign(average @ y), mass, price[chosen])

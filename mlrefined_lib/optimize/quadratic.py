@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Mask
-from .gram import Gram, Solve
+from ..tuned.gram import Gram, Solve
 
 TOLERANCE = 1e-9  # on each slope, relative to the largest entry of c
 LOOSEST = 1e-5  # what it may grow to when a huge C makes the slopes themselves uncertain

@@ -7,8 +7,8 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.path import Path
 from ..optimize.duals import solve_svm
-from ..optimize.gram import linear_gram
 from ..optimize.linear_program import Vertex, solve_l1_svm
+from ..tuned.gram import linear_gram
 
 Classifier: TypeAlias = tuple[Floats, Floats]  # biases (machines,) and weights (N, machines)
 

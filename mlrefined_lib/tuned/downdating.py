@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.ranking import first_largest
 from ..learners.kernel_machine import Expansion, KernelMachine
-from ..optimize.gram import Dense
+from .gram import Dense
 
 
 def eliminate_by_downdating(

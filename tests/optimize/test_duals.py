@@ -6,7 +6,7 @@ import pytest
 from mlrefined_lib.learners.kernels import KERNELS, make_kernel
 from mlrefined_lib.optimize import quadratic
 from mlrefined_lib.optimize.duals import enclosing_ball, solve_svm
-from mlrefined_lib.optimize.gram import Dense, Factored
+from mlrefined_lib.tuned.gram import Dense, Factored
 
 
 def awkward_problem(seed):
@@ -24,6 +24,13 @@ def awkward_problem(seed):
     return kernel.gram(X), kernel.matrix(X), y, 10.0 ** rng.choice([-4, -1, 0, 1, 3, 5])
 
 
+@pytest.fixture(params=["with SciPy", "NumPy alone"])
+def either_lapack(request, monkeypatch):
+    if request.param == "NumPy alone":
+        monkeypatch.setattr("mlrefined_lib.tuned.gram.scipy_linalg", lambda: None)
+
+
+@pytest.mark.usefixtures("either_lapack")
 @pytest.mark.parametrize("slack", ["hinge", "squared"])
 def test_the_dual_is_feasible_and_meets_the_primal(slack):
     for seed in range(300):
@@ -38,6 +45,7 @@ def test_the_dual_is_feasible_and_meets_the_primal(slack):
         assert primal == pytest.approx(dual.objective, rel=1e-7 + 1e-9 * C), seed
 
 
+@pytest.mark.usefixtures("either_lapack")
 def test_the_ball_holds_every_point_and_rests_on_its_support():
     for seed in range(300):
         gram, K, _, _ = awkward_problem(seed)
@@ -74,6 +82,7 @@ def test_a_good_start_needs_one_linear_solve(monkeypatch):
     assert len(solves) == 1
 
 
+@pytest.mark.usefixtures("either_lapack")
 @pytest.mark.parametrize("rows", [np.arange(3), np.arange(0, 30, 2), np.arange(30)])
 def test_a_factored_matrix_acts_as_the_dense_one(rows):
     rng = np.random.default_rng(0)

@@ -1,3 +1,5 @@
+import sys
+from functools import partial
 from itertools import combinations, islice
 
 import numpy as np
@@ -196,3 +198,11 @@ def test_bad_options_are_refused(method, options, message):
 def test_a_quantity_is_refused(method):
     with pytest.raises(ValueError, match="classes are needed"):
         method(ml.make_correlated(30, 5))
+
+
+@pytest.mark.parametrize("method", [ml.l1_svm, ml.exhaustive_svm, partial(ml.l0_svm, variant="l1")])
+def test_a_linear_program_without_scipy_says_what_it_needs(method, monkeypatch):
+    for name in ("scipy", "scipy.optimize", "scipy.sparse"):
+        monkeypatch.setitem(sys.modules, name, None)
+    with pytest.raises(ImportError, match="linear programs, which needs SciPy"):
+        method(*classes(20, 4))

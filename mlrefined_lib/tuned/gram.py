@@ -1,18 +1,21 @@
 """The P × P matrix of a quadratic program, either stored whole or kept as a product X Xᵀ."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
+from .lapack import scipy_linalg
 
 Solve: TypeAlias = Callable[[Floats], Floats]
 
 # Added to the diagonal, relative to its size, so that a singular system can be solved. It bends
 # the direction of a Newton step a little, and leaves the point where the steps end untouched.
-NUDGE = 1e-14
+JITTER = 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +59,7 @@ class Factored:
         if len(rows) <= Z.shape[1] + 1:
             return cholesky_solver(Z @ Z.T, d)
         # Woodbury's identity: (I + Z Zᵀ)⁻¹ = I - Z (I + ZᵀZ)⁻¹ Zᵀ needs only N × N.
-        root = np.sqrt(d + 100 * NUDGE * (np.einsum("pn,pn->", Z, Z) / len(Z) or 1.0))[:, None]
+        root = np.sqrt(d + 100 * JITTER * (np.einsum("pn,pn->", Z, Z) / len(Z) or 1.0))[:, None]
         Z /= root
         inner = cholesky_solver(Z.T @ Z, 1.0)
         return lambda r: (r / root - Z @ inner(Z.T @ (r / root))) / root
@@ -79,15 +82,18 @@ def linear_gram(X: Floats) -> Gram:
 
 def cholesky_solver(A: Floats, extra: Floats | float) -> Solve:
     """A function that solves (A + diag(extra)) v = r. It overwrites the diagonal of A."""
-    from scipy.linalg import lapack
-
     diagonal = np.einsum("pp->p", A)  # a view that can be written to
-    nudge = NUDGE * (diagonal.max() or 1.0)
+    jitter = JITTER * (diagonal.max() or 1.0)
     diagonal += extra
     for _ in range(8):
-        diagonal += nudge
-        factor, failed = lapack.dpotrf(A.T, lower=True, clean=False)
-        if not failed:
-            return lambda r: lapack.dpotrs(factor, r, lower=True)[0]
-        nudge *= 10  # rounding has left an eigenvalue below zero
+        diagonal += jitter
+        if linalg := scipy_linalg():
+            factor, failed = linalg.lapack.dpotrf(A.T, lower=True, clean=False)
+            if not failed:
+                return lambda r: linalg.lapack.dpotrs(factor, r, lower=True)[0]
+        else:
+            with suppress(np.linalg.LinAlgError):
+                np.linalg.cholesky(A)  # only a test, since NumPy cannot solve with a triangle
+                return partial(np.linalg.solve, A)
+        jitter *= 10  # rounding has left an eigenvalue below zero
     raise ValueError("the kernel matrix is not positive semi-definite")
