@@ -25,11 +25,24 @@ class Printable(ABC):
         return self.table().html()
 
 
-def standard_error(errors: Floats) -> Any:
-    """The standard error of the mean along the first axis; NaN if there is only one fold."""
-    K = len(errors)
+def standard_error(errors: Floats, repeats: int = 1) -> Any:
+    """The standard error of the mean along the first axis; NaN if there is only one fold.
+
+    Repeats shuffle the same rows again and bring no new ones, so only one repeat's folds count.
+    """
+    K = len(errors) / repeats
     shifted = errors - errors[0]  # so that equal errors give exactly 0
-    return shifted.std(axis=0, ddof=1) / np.sqrt(K) if K > 1 else errors[0] * np.nan
+    return shifted.std(axis=0) / np.sqrt(K - 1) if K > 1 else errors[0] * np.nan
+
+
+def simplest_within(errors: Floats, margin: Any = 0.0) -> int:
+    """The first of `errors`, which are listed simplest first, within `margin` of the least.
+
+    With a standard error for the margin, this is the one-standard-error rule.
+    """
+    # Errors that differ by rounding alone are tied, even when the fit is exact.
+    rounding = 1e-10 * abs(errors.min()) + 1e-20 * abs(errors.max())
+    return int(np.argmax(errors <= errors.min() + rounding + np.nan_to_num(margin)))
 
 
 def selection_frequencies(supports: Sequence[Indices], N: int) -> Floats:

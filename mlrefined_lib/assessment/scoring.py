@@ -11,9 +11,10 @@ from ..core.checks import check_lams, check_size
 from ..core.dataset import Dataset
 from ..core.folds import Split
 from ..core.path import Path
+from ..core.scores import Scorer
 from ..core.step import Step
 from ..learners.linear import linear_model
-from ..learners.protocol import Learner, predict_held_out, prediction_error
+from ..learners.protocol import Learner, fit_model, predict_held_out, prediction_error
 from .methods import Method
 from .running import default_sizes, method_labels, normalised_split, run_method, support_at
 
@@ -47,6 +48,15 @@ def refit_error(learner: Learner | None, support: Indices, data: Dataset, split:
     learner = linear_model() if learner is None else learner
     predicted = predict_held_out(learner, Z_train, data.y[train], Z_test, classes=classes)
     return prediction_error(predicted, data.y[test], classes=classes)
+
+
+def refit_losses(
+    learner: Learner, support: Indices, data: Dataset, split: Split, scorer: Scorer
+) -> Floats:
+    """As `refit_error`, but with a loss for each held-out row."""
+    Z_train, Z_test = normalised_split(data, *split, support)
+    model = fit_model(learner, Z_train, data.y[split[0]], scorer)
+    return scorer.losses(model, Z_test, data.y[split[1]])
 
 
 def score_lams(

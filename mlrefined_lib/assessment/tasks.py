@@ -69,6 +69,26 @@ def run_nested(
     return results[: len(outer)], [list(islice(rest, len(splits))) for splits in inner], notes
 
 
+def choose_nested(
+    task: Callable[[Dataset, Split], R],
+    choose: Callable[[list[R], Sequence[Split]], int],
+    data: Dataset,
+    outer: Sequence[Split],
+    inner: Sequence[Sequence[Split]],
+    label: str,
+    executor: Executor | None,
+) -> tuple[list[R], list[int], list[str]]:
+    """The nested loop: each outer fold's result, the candidate chosen for it, and any warnings.
+
+    `task` scores every candidate on one split. `choose(results, splits)` picks one from an outer
+    fold's inner splits alone. A fold that has none takes the first candidate.
+    """
+    results, notes = run_tasks(task, data, [*outer, *chain(*inner)], label, executor)
+    rest = iter(results[len(outer) :])
+    chosen = [choose(list(islice(rest, len(splits))), splits) if splits else 0 for splits in inner]
+    return results[: len(outer)], chosen, notes
+
+
 def _with_names(text: str, data: Dataset) -> str:
     """A method sees plain arrays, so it calls column 3 'x3'. Put the user's name back."""
     names = dict(zip(default_names(len(data.names)), data.names, strict=True))

@@ -6,10 +6,88 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .arrays import Indices, Labels
+from .arrays import Floats, Indices, Labels
 from .checks import check_choice, check_count, check_seed
+from .copies import copied_rows
+from .dataset import Dataset
 
 Split: TypeAlias = tuple[Indices, Indices]  # the training rows, then the held-out rows
+
+FOLDS = 5
+TIME_BLOCKS = 30  # neighbours in time are alike, so evidence is counted in stretches
+
+
+def split_rows(
+    data: Dataset,
+    folds: Any = None,
+    *,
+    repeats: int = 1,
+    seed: int = 0,
+    rows: Indices | None = None,
+) -> list[Split]:
+    """The splits of a Dataset, or of some of its `rows`, whose held-out rows are really new.
+
+    `folds` is as for `make_folds`; None means five, or as many as there are groups or rows.
+    Given a number, classes are spread evenly, a group stays together and so do copies of a row,
+    and a Dataset with times has its later rows predicted from earlier ones. `repeats` shuffles
+    the rows that many times, and lists the splits of one shuffle after another.
+    """
+    among = slice(None) if rows is None else rows
+    y, groups, times = (None if a is None else a[among] for a in (data.y, data.groups, data.times))
+    assert y is not None
+    by_number = folds is None or isinstance(folds, Number)
+    if check_count("repeats", repeats) > 1 and not (by_number and times is None):
+        raise ValueError(
+            "repeats needs a number of folds to shuffle: folds in time order, or of your own,"
+            " would be the same each time"
+        )
+    if times is not None and (by_number or (isinstance(folds, str) and folds == "time")):
+        if groups is not None:
+            raise ValueError("rows can be held out by group or by time, but not both: choose one")
+        K = check_count("folds", folds, least=2) if isinstance(folds, Number) else FOLDS
+        splits = _by_time(times, K)
+    else:
+        if by_number and groups is None and (copies := copied_rows(data.X, data.y)) is not None:
+            groups = copies[among]
+        if folds is None:
+            folds = max(2, min(FOLDS, len(y if groups is None else np.unique(groups.astype(str)))))
+        seeds = [seed]
+        if repeats > 1:
+            seeds += (
+                np.random.default_rng(check_seed(seed)).integers(2**32, size=repeats - 1).tolist()
+            )
+        splits = [
+            split
+            for shuffle in seeds
+            for split in make_folds(
+                y, folds, stratify=data.has_classes, groups=groups, seed=shuffle
+            )
+        ]
+    return splits if rows is None else [(rows[train], rows[test]) for train, test in splits]
+
+
+def independent_units(data: Dataset) -> Indices:
+    """A number from 0 up for each row. Rows that share one are a single piece of evidence.
+
+    They are a group, a stretch of time, or copies of one row. Otherwise each row is its own.
+    """
+    labels: Labels | None
+    if data.groups is not None:
+        labels = data.groups.astype(str)
+    elif data.times is not None:
+        labels = np.searchsorted(np.sort(data.times), data.times) * TIME_BLOCKS // len(data.y)
+    else:
+        labels = copied_rows(data.X, data.y)
+    return np.arange(len(data.y)) if labels is None else np.unique(labels, return_inverse=True)[1]
+
+
+def copy_notes(data: Dataset) -> list[str]:
+    """A sentence for the result, if copies of rows were found and kept together."""
+    if data.groups is not None or data.times is not None:
+        return []
+    copies = len(data.y) - 1 - independent_units(data).max()
+    note = f"{copies:,} rows are exact copies of others, so each was kept with its original."
+    return [note] if copies else []
 
 
 def make_folds(
@@ -19,7 +97,7 @@ def make_folds(
 
     `folds` is a number of shuffled folds, "time" for five splits that each predict later rows
     from earlier ones, a scikit-learn splitter, or an iterable of (train, test) rows. Rows with
-    the same value in `groups` stay together; otherwise `stratify` spreads each class evenly.
+    the same value in `groups` stay together, and `stratify` spreads each class evenly.
     """
     P = len(y)
     if groups is not None:
@@ -29,10 +107,13 @@ def make_folds(
     splits: Iterable[Any]
     if isinstance(folds, str):
         check_choice("folds", folds, ("time",))
-        splits = _in_time_order(P, 5)
+        splits = _in_time_order(P, FOLDS)
     elif isinstance(folds, Number) or folds is None:
         K, rng = check_count("folds", folds, least=2), np.random.default_rng(check_seed(seed))
-        fold = _deal_rows(y, K, stratify, rng) if groups is None else _deal_groups(groups, K, rng)
+        strata = y if stratify else np.zeros(P)
+        fold = (
+            _deal_rows(strata, K, rng) if groups is None else _deal_groups(strata, groups, K, rng)
+        )
         splits = [(fold != k, fold == k) for k in range(K)]
     elif isinstance(folds, type):
         raise ValueError(f"folds must be a splitter, not its class: pass {folds.__name__}()")
@@ -46,29 +127,56 @@ def make_folds(
     return checked
 
 
-def _deal_rows(y: Labels, K: int, stratify: bool, rng: np.random.Generator) -> Indices:
+def _deal_rows(strata: Labels, K: int, rng: np.random.Generator) -> Indices:
     """Deal the shuffled rows out like cards, one class after another."""
-    if len(y) < K:
-        raise ValueError(f"too few rows: {K} folds were asked for, but there are {len(y)} rows")
-    order = rng.permutation(len(y))
-    if stratify:
-        # Classes go in order of appearance, so that renaming them changes nothing.
-        _, first, codes = np.unique(y, return_index=True, return_inverse=True)
-        order = order[np.argsort(first[codes][order], kind="stable")]
+    if len(strata) < K:
+        raise ValueError(
+            f"too few rows: {K} folds were asked for, but there are {len(strata)} rows"
+        )
+    order = rng.permutation(len(strata))
+    order = order[np.argsort(class_codes(strata)[order], kind="stable")]
     return np.argsort(order) % K
 
 
-def _deal_groups(groups: Labels, K: int, rng: np.random.Generator) -> Indices:
-    """Give each group, largest first, to the fold that has the fewest rows so far."""
+def _deal_groups(strata: Labels, groups: Labels, K: int, rng: np.random.Generator) -> Indices:
+    """Give each group, largest first, to the fold that has least of its classes so far."""
     _, codes, sizes = np.unique(groups.astype(str), return_inverse=True, return_counts=True)
     if len(sizes) < K:
         raise ValueError(f"too few groups: {K} folds were asked for, but there are {len(sizes)}")
+    counts = class_counts(strata, codes)
+    shares = counts / counts.sum(axis=0) ** 2  # so that a rare class matters as much as any
     shuffled = rng.permutation(len(sizes))
-    fold, load = np.empty(len(sizes), dtype=np.intp), np.zeros(K)
+    fold, load = np.empty(len(sizes), dtype=np.intp), np.zeros((K, counts.shape[1]))
     for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
-        fold[group] = np.argmin(load)
-        load[fold[group]] += sizes[group]
+        crowding = (load * shares[group]).sum(axis=1)
+        fold[group] = np.lexsort((load.sum(axis=1), crowding))[0]  # in a tie, the smallest fold
+        load[fold[group]] += counts[group]
     return fold[codes]
+
+
+def class_codes(y: Labels) -> Indices:
+    """Number the classes in order of appearance, so that renaming them changes nothing."""
+    _, first, codes = np.unique(y, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[codes]
+
+
+def class_counts(y: Labels, units: Indices) -> Floats:
+    """Shape (units, classes): how many rows of each class a unit has."""
+    codes = class_codes(y)
+    counts = np.zeros((units.max() + 1, codes.max() + 1))
+    np.add.at(counts, (units, codes), 1)
+    return counts
+
+
+def _by_time(times: Floats, K: int) -> list[Split]:
+    """Up to K splits that each hold out the next stretch of time. No time is on both sides."""
+    order = np.argsort(times, kind="stable")
+    ordered, P = times[order], len(times)
+    cuts = np.searchsorted(ordered, ordered[np.arange(1, K + 1) * P // (K + 1)])
+    starts = np.unique(cuts[cuts > 0])
+    if len(starts) == 0:
+        raise ValueError("nearly all rows have the same time, so none can be held out as later")
+    return [(order[:a], order[a:b]) for a, b in zip(starts, [*starts[1:], P], strict=True)]
 
 
 def _in_time_order(P: int, K: int) -> list[Split]:

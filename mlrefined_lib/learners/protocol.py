@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar, cast
 import numpy as np
 
 from ..core.arrays import Floats, Labels
+from ..core.scores import Scorer
 from ..core.task import task_for
 
 
@@ -45,14 +46,38 @@ def task_of(learner: Learner | None) -> str | None:
 
 
 def fresh_copy(learner: L, *, classes: bool) -> L:
-    """A copy to train, since scikit-learn's estimators change as they are fitted.
+    """An untrained copy, since scikit-learn's estimators change as they are fitted.
 
     One of ours that does either task is told which: a few rows of y could mislead its guess.
     """
-    trainee: Any = copy.deepcopy(learner)
+    trainee = _untrained(learner)
     if "task" in getattr(trainee, "__dataclass_fields__", ()) and trainee.task is None:
         trainee = replace(trainee, task=task_for(classes))
     return cast(L, trainee)
+
+
+def _untrained(thing: Any) -> Any:
+    """A copy with the same settings. With `warm_start`, a plain copy would remember its data."""
+    if type(thing) in (list, tuple):  # such as the steps of a pipeline
+        return type(thing)(map(_untrained, thing))
+    if isinstance(thing, type):
+        return thing
+    if hasattr(thing, "__sklearn_clone__"):
+        return thing.__sklearn_clone__()
+    if hasattr(thing, "get_params"):
+        settings = thing.get_params(deep=False)
+        return type(thing)(**{name: _untrained(value) for name, value in settings.items()})
+    return copy.deepcopy(thing)
+
+
+def fit_model(learner: Learner, X: Floats, y: Labels, scorer: Scorer) -> Model:
+    """Train a fresh copy of the learner. With no features, or one value of y, give the baseline."""
+    if X.shape[1] == 0 or (y == y[0]).all():
+        return scorer.baseline(y)
+    model = fresh_copy(learner, classes=scorer.classes is not None).fit(X, y)
+    if not hasattr(model, "predict"):
+        raise ValueError(f"the fit method of {learner!r} must return a model that can predict")
+    return model
 
 
 def predict_held_out(
