@@ -1,8 +1,4 @@
-"""A chapter's slides, made from the cells of its notebook that carry `slide` metadata.
-
-The metadata is `{"title": ..., "text": ...}`, where the text is optional Markdown. Below them a
-Markdown cell shows its display equations or else its table, and a code cell shows its outputs.
-"""
+"""A chapter's slides as one web page, with its figures alive."""
 
 import re
 from collections.abc import Mapping
@@ -15,15 +11,12 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from mlrefined_lib.figures.source import Source
 
-BOOK = "Feature Selection, Refined"
-SUMMARY = "What to remember"
-SUMMARY_WORDS = 130  # on one slide; a longer summary continues on the next
+from .lectures import Cell, Slide, read_lecture, read_marks
 
-_EQUATION = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
-# The comma or full stop that ties an equation to its sentence, but not \, or \right.
-_PUNCTUATION = re.compile(r"(?<!\\)(?<!\\right)[.,;](?=\s*(\\end\{\w+\}\s*)*$)")
-_TABLE = re.compile(r"(?:^\|.*\n?){3,}", re.MULTILINE)
-_CODE = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
+BOOK = "Feature Selection, Refined"
+KEYS = (
+    "← → turn the page · ↑ ↓ move the slider · P plays it · F fills the screen · N opens the notes"
+)
 
 
 def _maths(tex: str, options: Mapping[str, Any]) -> str:
@@ -34,16 +27,19 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _MARKDOWN.use(dollarmath_plugin, renderer=_maths)
 
 
-def make_deck(notebook: Mapping[str, Any], *, mathjax: str, back: str) -> str | None:
-    """One web page that holds a notebook's slides, or None if no cell is marked as a slide.
+def make_deck(
+    notebook: Mapping[str, Any], *, mathjax: str, back: str, lecture: str | None = None
+) -> str | None:
+    """One web page that holds a notebook's slides, or None if it has none.
 
     Args:
         notebook: A notebook that has been run, with its HTML outputs.
         mathjax: The address of MathJax's script, as seen from the page.
         back: The address of the chapter, likewise.
+        lecture: The text of its lecture. Without one, cells that are marked make the slides.
     """
     cells = notebook["cells"]
-    slides = [_cell_slide(cell) for cell in cells if "slide" in cell["metadata"]]
+    slides = read_marks(cells) if lecture is None else list(read_lecture(lecture, cells))
     if not slides:
         return None
     prose = "\n\n".join(cell["source"] for cell in cells if cell["cell_type"] == "markdown")
@@ -51,48 +47,37 @@ def make_deck(notebook: Mapping[str, Any], *, mathjax: str, back: str) -> str | 
     number, title = heading.groups() if heading else (None, "Slides")
     opening = (
         f'<section class="slide opening"><p>{BOOK}{f" · Chapter {number}" if number else ""}</p>'
-        f'<h1>{_MARKDOWN.renderInline(title)}</h1><p class="keys">← → turn the page · '
-        "↑ ↓ move the slider · P plays it · F fills the screen</p></section>"
+        f'<h1>{_MARKDOWN.renderInline(title)}</h1><p class="keys">{KEYS}</p></section>'
     )
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<title>{escape(title)} · Slides</title><link rel="icon" href="data:,">'
         f'<style>{_asset("slides.css")}</style></head><body><main class="deck">'
-        f"{opening}{''.join(slides)}{''.join(_summary_slides(prose))}"
+        f"{opening}{''.join(map(_slide, slides))}"
         f'<nav><a href="{escape(back)}">Read the chapter</a>'
         '<button type="button" aria-label="Previous slide">‹</button><output></output>'
         '<button type="button" aria-label="Next slide">›</button></nav></main>'
+        '<aside class="speaker" aria-label="Notes"></aside>'
         f"<script>{_asset('slides.js')}</script>"
         f'<script src="{escape(mathjax)}"></script></body></html>'
     )
 
 
-def _cell_slide(cell: Mapping[str, Any]) -> str:
-    marks, source = cell["metadata"]["slide"], cell["source"]
-    if not isinstance(marks, Mapping) or not marks.get("title") or set(marks) - {"title", "text"}:
-        raise ValueError(f'slide metadata holds a "title" and perhaps a "text", but is {marks!r}')
-    title, text = str(marks["title"]), _MARKDOWN.render(str(marks.get("text", "")))
-    if cell["cell_type"] == "code":
-        body = "".join(map(_output, cell["outputs"])) or Source(source)._repr_html_()
-    else:
-        prose = _CODE.sub("", source)
-        equations = [_PUNCTUATION.sub("", tex) for tex in _EQUATION.findall(prose)]
-        body = "".join(_maths(tex, {"display_mode": True}) for tex in equations)
-        body = body or _MARKDOWN.render("\n".join(_TABLE.findall(prose)))
-    if not body:
-        if not text:
-            raise ValueError(f"the slide {title!r} has no text, equation or table to show")
-        text, body = "", f'<div class="statement">{text}</div>'
-    return _slide(title, text, body)
-
-
-def _slide(title: str, text: str, body: str) -> str:
+def _slide(slide: Slide) -> str:
+    text = _MARKDOWN.render(slide.text)
+    outputs = "".join(map(_outputs, slide.cells))
+    above, body = (text, outputs) if outputs else ("", f'<div class="prose">{text}</div>')
     return (
-        f'<section class="slide"><h2>{_MARKDOWN.renderInline(title)}</h2>'
-        + (f'<div class="text">{text}</div>' if text else "")
-        + f'<div class="room"><div class="content">{body}</div></div></section>'
+        f'<section class="slide"><h2>{_MARKDOWN.renderInline(slide.title)}</h2>'
+        + (f'<div class="text">{above}</div>' if above else "")
+        + f'<div class="room"><div class="content">{body}</div></div>'
+        + f'<div class="notes">{_MARKDOWN.render(slide.notes)}</div></section>'
     )
+
+
+def _outputs(cell: Cell) -> str:
+    return "".join(map(_output, cell["outputs"])) or Source(cell["source"])._repr_html_()
 
 
 def _output(output: Mapping[str, Any]) -> str:
@@ -104,17 +89,6 @@ def _output(output: Mapping[str, Any]) -> str:
         return f'<img src="data:image/png;base64,{data["image/png"]}" alt="{escape(alt)}">'
     text = output["text"] if output.get("name") == "stdout" else data.get("text/plain", "")
     return f'<pre class="printed">{escape(text.rstrip())}</pre>' if text else ""
-
-
-def _summary_slides(prose: str) -> list[str]:
-    section = re.search(rf"^## {SUMMARY}\n(.*?)(?=^#|\Z)", prose, re.DOTALL | re.MULTILINE)
-    bullets = re.findall(r"^[-*] .+(?:\n(?![-*] ).+)*", section[1] if section else "", re.MULTILINE)
-    words = sum(len(bullet.split()) for bullet in bullets)
-    count = min(-(-words // SUMMARY_WORDS), len(bullets))
-    groups = [
-        bullets[n * len(bullets) // count : (n + 1) * len(bullets) // count] for n in range(count)
-    ]
-    return [_slide(SUMMARY, "", _MARKDOWN.render("\n".join(group))) for group in groups]
 
 
 def _asset(name: str) -> str:

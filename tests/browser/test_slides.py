@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
 import mlrefined_lib as ml
@@ -35,6 +35,7 @@ FAULTS = """async () => {
     const sizes = samples.map((sample) => parseFloat(getComputedStyle(sample).fontSize));
     const size = Math.min(...sizes) * content.style.scale;
     if (!(size >= 12)) faults.push(`its type is ${size.toFixed(1)} pixels of 720`);
+    if (content.querySelector(".prose") && content.style.scale < 0.75) faults.push("it is crowded");
     const figure = content.querySelector(".mlr-figure")?.getBoundingClientRect();
     if (figure?.width < 700 * unit) faults.push("its figure is small");
   }
@@ -70,12 +71,10 @@ def small_deck(page, tmp_path):
     """A title, a slider and far too much text."""
     picture = ml.slider(ml.Path.from_order(range(6)), start=2)
     output = new_output("display_data", data={"text/html": picture.html})
-    cells = [
-        new_code_cell(outputs=[output], metadata={"slide": {"title": "Moves"}}),
-        new_markdown_cell(metadata={"slide": {"title": "Crowded", "text": "word " * 3000}}),
-    ]
+    cells = [new_code_cell(outputs=[output], metadata={"name": "path"})]
+    lecture = f"## Moves\n<!-- cell: path -->\nNotes: Drag it slowly.\n## Crowded\n{'word ' * 3000}"
     (tmp_path / "maths.js").touch()
-    deck = make_deck(new_notebook(cells=cells), mathjax="maths.js", back="chapter.html")
+    deck = make_deck(new_notebook(cells=cells), mathjax="maths.js", back="c.html", lecture=lecture)
     (tmp_path / "deck.html").write_text(deck, encoding="utf-8")
     page.goto((tmp_path / "deck.html").as_uri())
     return page
@@ -91,12 +90,24 @@ def test_the_keys_that_turn_pages_do_not_fight_the_slider(small_deck):
     assert after("ArrowRight") == ("2 / 3", "2")
     assert after("ArrowUp") == ("2 / 3", "3")
     slider.get_by_role("slider").focus()
-    assert after("ArrowRight") == ("2 / 3", "4")
+    assert after("ArrowUp") == ("2 / 3", "4")
     assert after("ArrowDown") == ("2 / 3", "3")
-    assert after("PageDown") == ("3 / 3", "3")
+    assert after("ArrowRight") == ("3 / 3", "3")
     assert after("ArrowLeft") == ("2 / 3", "3")
     page.reload()
     expect(page.get_by_role("heading", name="Moves")).to_be_visible()
+
+
+def test_the_speakers_window_shows_the_notes_and_turns_the_pages(small_deck):
+    with small_deck.expect_popup() as opened:
+        small_deck.keyboard.press("n")
+    speaker = opened.value
+    expect(speaker.locator(".speaker")).to_have_text("Next: Moves")
+    small_deck.keyboard.press("ArrowRight")
+    expect(speaker.locator(".speaker")).to_contain_text("Drag it slowly.")
+    expect(small_deck.get_by_text("Drag it slowly.")).to_be_hidden()
+    speaker.keyboard.press("ArrowRight")
+    expect(small_deck.locator("nav output")).to_have_text("3 / 3")
 
 
 def test_a_crowded_slide_is_caught(small_deck):

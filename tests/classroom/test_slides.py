@@ -6,9 +6,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from mlrefined_book.classroom.slides import make_deck
 
 
-def slides_of(*cells):
+def slides_of(*cells, lecture=None):
     notebook = new_notebook(cells=[new_markdown_cell("# 4. A <b> title\n\nProse."), *cells])
-    deck = make_deck(notebook, mathjax="m.js", back="b.html")
+    deck = make_deck(notebook, mathjax="m.js", back="b.html", lecture=lecture)
     return deck and re.findall(r"<section.*?</section>", deck, re.DOTALL)
 
 
@@ -28,14 +28,14 @@ def test_a_markdown_slide_has_its_text_and_equations_but_not_its_prose():
     opening, slide = slides_of(cell)
     assert "Chapter 4" in opening and "A &lt;b&gt; title" in opening
     assert "<strong>Both</strong>" in slide and r"\(w_1 * w_2 * w_3\)" in slide
-    assert "\\[\na &lt; b\n\\]" in slide
+    assert r"\[a &lt; b\]" in slide
     assert "Unseen" not in slide
 
 
 @pytest.mark.parametrize(
     ("written", "shown"),
     [
-        ("f(a, 0.5), ", "f(a, 0.5) "),
+        ("f(a, 0.5), ", "f(a, 0.5)"),
         (r"\begin{cases}a.\end{cases}", r"\begin{cases}a\end{cases}"),
         (r"\left\{a\right.", r"\left\{a\right."),
         (r"a\,", r"a\,"),
@@ -75,3 +75,14 @@ def test_a_long_summary_continues_on_a_second_slide():
 def test_a_slide_that_would_lose_its_content_is_refused(cell, message):
     with pytest.raises(ValueError, match=message):
         slides_of(cell)
+
+
+def test_a_lecture_shows_its_own_words_and_the_cells_that_it_names():
+    cell = new_code_cell("hidden()", metadata={"name": "sum"})
+    cell.outputs = [new_output("stream", name="stdout", text="42")]
+    lecture = "## One\nSay $x$.\n```\n## code\n```\nNotes: Aside.\n\n## Two\n<!-- cell: sum -->\n"
+    _, one, two = slides_of(cell, marked("$$unseen$$"), lecture=lecture)
+    assert r"\(x\)" in one and "## code" in one and '"notes"><p>Aside.' in one
+    assert "42" in two and "cell:" not in two
+    with pytest.raises(ValueError, match=r"'Two' shows the cell 'product'.* are: sum"):
+        slides_of(cell, lecture="## Two\n<!-- cell: product -->")
