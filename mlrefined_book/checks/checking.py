@@ -13,12 +13,9 @@ CHECKS = "chapters/exercises/checks"
 HEADLINES = {"correct": "✓ {}: correct.", "wrong": "✗ {}: not right yet."}
 
 
-@cache
 def all_exercises() -> dict[str, Exercise]:
     """Every exercise in the book, by name."""
-    files = sorted((find_source() / CHECKS).glob("*.py"))
-    found = (e for file in files for e in _exercises_in(file))
-    return {exercise.name: exercise for exercise in found}
+    return {name: exercise for file in _files() for name, exercise in _exercises_in(file).items()}
 
 
 def check(name: str, answer: Any, *, seed: int = 0) -> Verdict:
@@ -33,22 +30,33 @@ def check(name: str, answer: Any, *, seed: int = 0) -> Verdict:
     >>> bool(verdict)
     False
     """
-    known = all_exercises()
-    if name not in known:
-        nearest = difflib.get_close_matches(str(name), known, cutoff=0.3)
-        hint = f": the nearest names are {', '.join(map(repr, nearest))}" if nearest else ""
-        raise ValueError(f"there is no exercise {name!r}{hint}")
+    exercise = _find(name)
     blank = answer is ... or answer is None
-    verdict = Verdict("not attempted") if blank else known[name].judge(answer, seed)
+    verdict = Verdict("not attempted") if blank else exercise.judge(answer, seed)
     print(HEADLINES.get(verdict.status, "- {}: not attempted.").format(name))
     if verdict.message:
         print(verdict.message)
     return verdict
 
 
-def _exercises_in(file: Path) -> list[Exercise]:
+def _find(name: str) -> Exercise:
+    """The exercise of that name. Loading a file takes time, so those that quote it come first."""
+    for file in sorted(_files(), key=lambda file: f'"{name}"' not in file.read_text("utf-8")):
+        if name in _exercises_in(file):
+            return _exercises_in(file)[name]
+    nearest = difflib.get_close_matches(str(name), all_exercises(), cutoff=0.3)
+    hint = f": the nearest names are {', '.join(map(repr, nearest))}" if nearest else ""
+    raise ValueError(f"there is no exercise {name!r}{hint}")
+
+
+def _files() -> list[Path]:
+    return sorted((find_source() / CHECKS).glob("*.py"))
+
+
+@cache
+def _exercises_in(file: Path) -> dict[str, Exercise]:
     spec = spec_from_file_location(file.stem, file)
     assert spec is not None and spec.loader is not None
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
-    return module.EXERCISES
+    return {exercise.name: exercise for exercise in module.EXERCISES}

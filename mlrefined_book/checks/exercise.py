@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+import mlrefined_lib
 from mlrefined_lib.core.dataset import Dataset
 
 from .answers import agree, common_slip, describe, size_of
 
-LIBRARY = Path(__file__).parents[1]
+OURS = [Path(__file__).parents[1], Path(mlrefined_lib.__file__).parent]
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ def _changed(before: Any, after: Any) -> bool:
 def _their_error(error: Exception) -> str:
     """The traceback, without the frames of the checker or the library."""
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not Path(frame.filename).is_relative_to(LIBRARY)]
+    theirs = [f for f in frames if f.line and not any(map(Path(f.filename).is_relative_to, OURS))]
     where = [f"  in {frame.name}, line {frame.lineno}: {frame.line}" for frame in theirs[:4]]
     return "\n".join([f"Your code raised {type(error).__name__}: {error}", *where])
 

@@ -19,13 +19,13 @@ SIZES = {1: (4.8, 3.1), 2: (4.0, 3.3), 3: (3.2, 3.0)}  # of one panel, in inches
 STILL_DPI = 110
 EDGE = 0.06  # inches left blank around a panel
 
-Projection = str | Sequence[str | None] | None
-
 
 class Panels:
     """The shape of a figure: one to three panels, each a matplotlib Figure with one Axes."""
 
-    def __init__(self, count: int, height: float | None, projection: Projection) -> None:
+    def __init__(
+        self, count: int, height: float | None, projection: str | Sequence[str | None] | None
+    ) -> None:
         if check_count("panels", count) not in SIZES:
             raise ValueError(f"panels must be 1, 2 or 3, but is {count}")
         width, usual = SIZES[count]

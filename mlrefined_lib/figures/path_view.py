@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from ..core.arrays import Floats, Indices
 from ..core.path import Path
@@ -14,6 +13,7 @@ from ..core.tables import format_cell
 from .style import BLUE, GREEN, ORANGE, PURPLE, RED, SKY
 
 MOST_STEPS, MOST_FEATURES = 100, 20
+MOST_INTERVALS = 6  # between the ticks of an axis
 LEADING_COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY)
 OTHER_COLOUR, OUT_COLOUR = "#A3ABB5", "#D5DAE0"
 
@@ -181,8 +181,11 @@ def _log_axis(logs: Floats, label: str) -> Axis:
 
 def _round_ticks(first: float, last: float, *, whole: bool) -> list[tuple[float, str]]:
     """Round numbers from `first` to `last`, each with its place between 0 and 1."""
-    locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole)
-    marks = locator.tick_values(min(first, last), max(first, last))
+    low, high = sorted([first, last])
+    least = max((high - low) / MOST_INTERVALS, 1 if whole else 0)
+    gaps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(least))
+    gap = gaps[gaps >= least * (1 - 1e-9)][0]
+    marks = gap * np.arange(np.floor(low / gap), np.ceil(high / gap) + 1) + 0.0  # never -0
     ticks = [((mark - first) / (last - first), f"{mark:g}".replace("-", "−")) for mark in marks]
     return [(place, text) for place, text in ticks if -1e-9 <= place <= 1 + 1e-9]
 

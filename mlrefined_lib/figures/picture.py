@@ -11,6 +11,7 @@ from functools import cached_property
 from html import escape
 from typing import Any
 
+from ..core.files import write_whole
 from ..core.tables import html_text
 from .style import asset
 
@@ -71,7 +72,8 @@ class Picture:
         if len(self.frames) > 1:
             span = {"value": self.start, "min": 0, "max": len(self.frames) - 1}
             play = ipywidgets.Play(**span, interval=self._interval, show_repeat=False)
-            knob = ipywidgets.IntSlider(**span, readout=False, tooltip=self.label)
+            knob = ipywidgets.IntSlider(**span, readout=False)
+            knob.tooltip = self.label  # ipywidgets 7, which Colab has, takes no such argument
             knob.layout.flex = "1"
             knob.observe(lambda change: setattr(picture, "value", view(change.new)), "value")
             ipywidgets.jslink((play, "value"), (knob, "value"))
@@ -82,15 +84,15 @@ class Picture:
         """Write a web page that works offline (`.html`), or the still (`.png`)."""
         target = pathlib.Path(file)
         if target.suffix.lower() == ".png":
-            target.write_bytes(self.png)
+            write_whole(target, self.png)
         elif target.suffix.lower() in (".html", ".htm"):
-            target.write_text(
+            page = (
                 '<!doctype html><html lang="en"><meta charset="utf-8">'
                 '<meta name="viewport" content="width=device-width, initial-scale=1">'
                 f"<title>{escape(self.caption or self.alt)}</title>"
-                f'<main style="max-width:52rem;margin:1rem auto">{self.html}</main></html>',
-                encoding="utf-8",
+                f'<main style="max-width:52rem;margin:1rem auto">{self.html}</main></html>'
             )
+            write_whole(target, page.encode())
         else:
             raise ValueError(f"a figure is saved as .html or .png, but the file is {target.name!r}")
 
@@ -104,7 +106,9 @@ class Picture:
             "image/png": base64.b64encode(self.png).decode(),
         }
         if len(self.frames) > 1:
-            bundle[WIDGET_VIEW] = self.widget._repr_mimebundle_()[WIDGET_VIEW]
+            bundle[WIDGET_VIEW] = dict(
+                version_major=2, version_minor=0, model_id=self.widget.model_id
+            )
         return bundle, {"image/png": {"alt": self.alt}}
 
     @property

@@ -1,6 +1,9 @@
-"""The two calls that make figures: `slider` and `figure`."""
+"""The two calls that make figures: `slider` and `figure`.
 
-from collections.abc import Callable, Iterable
+A Path's slider is HTML, and needs NumPy alone. matplotlib is imported only to draw.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 from numbers import Integral
@@ -8,13 +11,13 @@ from typing import Any
 
 from ..core.checks import check_choice
 from ..core.path import Path
-from .panels import Panels, Projection
 from .path_html import path_frames
-from .path_still import path_still
 from .path_view import PathView, short, telling_step
 from .picture import Picture
 
 MOST_FRAMES = 200
+
+Projection = str | Sequence[str | None] | None
 
 
 def slider(
@@ -74,6 +77,8 @@ def slider(
     start = _as_position(0 if start is None else start, len(positions))
     readouts = [[f"{label} = {text}" if label else text] for text in _distinct_texts(positions)]
     drawings = [partial(subject, value) for value in positions]
+    from .panels import Panels
+
     frames, png = Panels(panels, height, projection).render(drawings, start, readouts[start][0])
     alt = alt or caption or f"A figure that changes with {label or 'the slider'}."
     layout = f"panels-{panels}"
@@ -100,6 +105,8 @@ def figure(
     """
     if not callable(draw):
         raise ValueError(f"figure needs a function draw(ax), but was given {type(draw).__name__}")
+    from .panels import Panels
+
     frames, png = Panels(panels, height, projection).render([draw], 0, "")
     alt = alt or caption or "A figure."
     return Picture(frames, [[]], 0, "", caption or "", alt, lambda: png, f"panels-{panels}")
@@ -137,7 +144,12 @@ def _path_slider(
             f" {', '.join(view.readouts[view.start])}, with {', '.join(names) or 'none'} selected."
         )
     caption = " ".join([caption, *view.notes]).strip()
-    still = partial(path_still, view)
+
+    def still() -> bytes:
+        from .path_still import path_still
+
+        return path_still(view)
+
     return Picture(path_frames(view), view.readouts, view.start, label, caption, alt, still, "path")
 
 

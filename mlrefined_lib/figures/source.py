@@ -2,27 +2,21 @@
 
 import ast
 import inspect
+import io
+import keyword
 import re
 import textwrap
+import tokenize
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
+from itertools import accumulate
 from typing import Any
-
-from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 from .style import asset
 
 _REFERENCE = re.compile(r"\s*(>>>|(Args|Returns|Yields|Raises|Attributes|Examples?):\s*$)")
-_KINDS = {
-    Keyword: "keyword",
-    Operator.Word: "keyword",
-    Name.Function: "defined",
-    Name.Class: "defined",
-    String: "string",
-    Number: "number",
-    Comment: "comment",
-}
+_KINDS = {"STRING": "string", "FSTRING": "string", "NUMBER": "number", "COMMENT": "comment"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,12 +29,12 @@ class Source:
         return self.text
 
     def _repr_html_(self) -> str:
-        spans = []
-        for token, text in PythonLexer(ensurenl=False).get_tokens(self.text):
-            kind = next((_KINDS[family] for family in token.split() if family in _KINDS), None)
-            spans.append(
-                f'<span class="mlr-{kind}">{escape(text)}</span>' if kind else escape(text)
-            )
+        spans, done = [], 0
+        for start, end, kind in _highlights(self.text):
+            plain, marked = escape(self.text[done:start]), escape(self.text[start:end])
+            spans.append(f'{plain}<span class="mlr-{kind}">{marked}</span>')
+            done = end
+        spans.append(escape(self.text[done:]))
         return (
             f'<div class="mlr-source tex2jax_ignore mathjax_ignore"><style>{asset("source.css")}'
             f'</style><pre tabindex="0">{"".join(spans)}</pre></div>'
@@ -56,6 +50,22 @@ def show_source(*objects: Any) -> Source:
     if not objects:
         raise ValueError("show_source needs at least one function or class")
     return Source("\n\n\n".join(_abridged(_source_of(thing)) for thing in objects))
+
+
+def _highlights(text: str) -> Iterator[tuple[int, int, str]]:
+    """Where each token that has a colour starts and ends in the text, and its kind."""
+    line_starts = [0, *accumulate(len(line) for line in io.StringIO(text))]
+    previous = ""
+    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        kind = _KINDS.get(tokenize.tok_name[token.type].partition("_")[0])
+        if token.type == tokenize.NAME and keyword.iskeyword(token.string):
+            kind = "keyword"
+        elif token.type == tokenize.NAME and previous in ("def", "class"):
+            kind = "defined"
+        if kind:
+            start, end = (line_starts[row - 1] + column for row, column in (token.start, token.end))
+            yield start, end, kind
+        previous = token.string
 
 
 def _source_of(thing: Any) -> str:

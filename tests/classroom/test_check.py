@@ -59,3 +59,8 @@ def test_an_interrupt_reaches_the_student():
 def test_a_mistyped_name_suggests_the_right_one():
     with pytest.raises(ValueError, match="'normalise'"):
         ml.check("normalize", 1)
+
+
+def test_a_traceback_leaves_out_the_librarys_frames(capsys):
+    _, text = reply(capsys, lambda X: ml.boosting(X, [1]))
+    assert "Your code raised ValueError" in text and text.count("\n  in ") == 1
