@@ -11,6 +11,10 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from mlrefined_lib.core.files import write_whole
+
+from .classroom.handout import notebook_bytes, read_notebook
+
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 STORED = ("text/plain", "image/png")
 
@@ -31,13 +35,13 @@ def tidy(notebook: nbformat.NotebookNode) -> None:
 
 def run_and_store(file: Path) -> None:
     """Execute a notebook in its own folder, and write it back only if it ran to the end."""
-    notebook = nbformat.read(file, as_version=4)
+    notebook = read_notebook(file)
     resources = {"metadata": {"path": str(file.parent)}}
     NotebookClient(
         notebook, kernel_name="python3", resources=resources, coalesce_streams=True
     ).execute()
     tidy(notebook)
-    nbformat.write(nbformat.from_dict(notebook), file)
+    write_whole(file, notebook_bytes(nbformat.from_dict(notebook)))
 
 
 if __name__ == "__main__":

@@ -6,10 +6,12 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from mlrefined_lib.core.files import write_whole
+
+from .handout import notebook_bytes, read_notebook
 from .versions import holds_answer, student_version, tags
 
 POINTS = {"Warm-up": 1, "Core": 2, "Challenge": 3}
@@ -31,17 +33,23 @@ c.ClearSolutions.enabled = False
 def lay_out_course(chapters: Path, target: Path) -> list[Path]:
     """Write one assignment for each exercise notebook, and return the files that were made.
 
-    A file that is there already is the teacher's, and is left alone.
+    A file that is there already is the teacher's, and is left alone. If it is a notebook that
+    does not open, the course is not whole, and a ValueError says so.
     """
     seed = 1 + secrets.randbelow(10**9)  # the hidden tests try inputs that no student has seen
     files = {target / "nbgrader_config.py": CONFIG.encode()}
     for file in sorted((chapters / "exercises").glob("*.ipynb")):
-        graded = graded_version(nbformat.read(file, as_version=4), seed)
-        files[target / "source" / file.stem / file.name] = nbformat.writes(graded).encode()
+        graded = graded_version(read_notebook(file), seed)
+        files[target / "source" / file.stem / file.name] = notebook_bytes(graded)
     made = [file for file in files if not file.exists()]
     for file in made:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(files[file])
+        write_whole(file, files[file])
+    for file in files:
+        if file.suffix == ".ipynb" and file not in made:
+            try:
+                read_notebook(file)
+            except ValueError as error:
+                raise ValueError(f"{file} is damaged: move it away and try again") from error
     return made
 
 

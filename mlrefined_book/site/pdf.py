@@ -12,6 +12,8 @@ from bs4 import BeautifulSoup, Tag
 from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 
+from mlrefined_lib.core.files import write_whole
+
 from .chromium import launch_chromium
 
 STYLE = Path(__file__).parent / "static" / "print.css"
@@ -32,7 +34,7 @@ def check_printer() -> None:
 def print_book(site: Path, target: Path) -> None:
     """Print the site as one PDF, with each slider at the position where it starts."""
     joined = target.with_suffix(".print.html")
-    joined.write_text(_one_page(site), encoding="utf-8")
+    write_whole(joined, _one_page(site).encode())
     try:
         with sync_playwright() as playwright, launch_chromium(playwright) as browser:
             page = browser.new_page()
@@ -49,7 +51,7 @@ def print_book(site: Path, target: Path) -> None:
 
             # Only a first printing can tell on which page each chapter starts.
             page.evaluate(SHOW_PAGE_NUMBERS, _page_numbers(printed()))
-            target.write_bytes(printed())
+            write_whole(target, printed())
     finally:
         joined.unlink()
 
