@@ -13,11 +13,12 @@ export OPENBLAS_NUM_THREADS := 1
 book: .venv-book/installed
 	.venv-book/bin/python -m mlrefined_lib book --out $(SITE) $(ARGS)
 
-# Build the book, then run the unit tests, the doctests, the chapters and the browser tests.
+# Build the book, which runs the chapters with their hidden assertions. Then run the unit tests,
+# the doctests, the browser tests, and the chapters as handed out against their stored outputs.
 test: .venv-test/installed
 	.venv-test/bin/python -m mlrefined_lib book --out $(SITE) --no-serve
 	PATH="$(CURDIR)/.venv-test/bin:$$PATH" MLREFINED_BOOK=$(SITE) \
-		python -m pytest -n auto --maxprocesses 8 $(ARGS)
+		python -m pytest -n auto --maxprocesses 8 --as-handed-out $(ARGS)
 
 lint: .venv-test/installed
 	.venv-test/bin/ruff check .
@@ -42,5 +43,5 @@ clean:
 .venv-%/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: name one, as in make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv-$*
-	.venv-$*/bin/python -m pip install --disable-pip-version-check -c $(PINS) -e ".[$*]"
+	.venv-$*/bin/python -m pip install --disable-pip-version-check --no-compile -c $(PINS) -e ".[$*]"
 	touch $@

@@ -7,6 +7,33 @@ import pytest
 os.environ["TQDM_DISABLE"] = "1"  # a bar would count as a chapter's output
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--as-handed-out",
+        action="store_true",
+        help="run the chapters as a student gets them, without their hidden assertions or the "
+        "rendering of pictures: for use after a build of the book, which does both",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--as-handed-out"):
+        items[:] = [item for item in items if not _is_hidden_cell(item)]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    # A chapter's kernel starts here. The kernels that other tests start must render as usual.
+    with pytest.MonkeyPatch.context() as patch:
+        if item.config.getoption("--as-handed-out") and hasattr(item, "cell"):
+            patch.setenv("PYTHONSTARTUP", str(item.config.rootpath / "tests" / "skip_rendering.py"))
+        return (yield)
+
+
+def _is_hidden_cell(item):
+    return hasattr(item, "cell") and "remove-cell" in item.cell.metadata.get("tags", [])
+
+
 def pytest_collectstart(collector):
     # The chapters store text and stills only, so their sliders have nothing to be compared with.
     if hasattr(collector, "skip_compare"):

@@ -4,6 +4,7 @@ import re
 
 import nbformat
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PHONE = {"width": 360, "height": 740}
@@ -31,6 +32,27 @@ SIDEWAYS_SCROLL = """() => Math.max(
     ...[...document.querySelectorAll("html, .bd-article-container, article")]
         .map(box => box.scrollWidth - box.clientWidth))"""
 
+# A drawing is one picture with a text alternative, and MathJax describes its own formulas.
+OUR_CONTENT = {"include": ["article"], "exclude": [".mlr-stage svg", "mjx-container"]}
+COLOUR_AND_WIDTH_RULES = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
+
+# axe indexes even what it is told to leave out, and a drawing has thousands of elements.
+UNFOLD_AND_EMPTY_DRAWINGS = """() => {
+    for (const folded of document.querySelectorAll("article details")) folded.open = true;
+    for (const drawing of document.querySelectorAll(".mlr-stage svg, mjx-assistive-mml"))
+        drawing.replaceChildren();
+}"""
+
+
+def serious_faults(page, **options):
+    report = Axe().run(page, OUR_CONTENT, {"resultTypes": ["violations"], **options})
+    return [
+        (fault["id"], node["html"][:150], node["failureSummary"])
+        for fault in report.response["violations"]
+        for node in fault["nodes"]
+        if fault["impact"] in ("serious", "critical")
+    ]
+
 
 def visit(page, address):
     """Open a page, and return the list in which its failures gather."""
@@ -49,8 +71,16 @@ def visit(page, address):
     return failures
 
 
-def test_maths_renders_and_every_slider_changes_its_figure(page, book_address, page_name):
+def test_a_page_has_its_maths_and_sliders_and_is_accessible(new_page, book_address, page_name):
+    """One test, since loading the page and setting its maths takes most of the time."""
+    page = new_page(color_scheme="light", reduced_motion="reduce")
     failures = visit(page, book_address + page_name)
+    check_maths_and_sliders(page, page_name)
+    assert failures == []
+    check_accessibility(page)
+
+
+def check_maths_and_sliders(page, page_name):
     assert page.evaluate(MATHS_FAULTS) == []
     assert page.locator(".output.stderr, .output.traceback").all_inner_texts() == []
     sliders = page.locator("figure.mlr-slider").all()
@@ -59,7 +89,19 @@ def test_maths_renders_and_every_slider_changes_its_figure(page, book_address, p
     for slider in sliders:
         shows = slider.locator(".mlr-stage").get_attribute("aria-label")
         assert slider.evaluate(DRAWINGS_AT_EACH_STEP) > 1, shows
-    assert failures == []
+
+
+def check_accessibility(page):
+    """axe-core on the page's content, light on a desktop and dark on a phone."""
+    page.wait_for_selector("html[data-theme=light]", state="attached")
+    page.evaluate(UNFOLD_AND_EMPTY_DRAWINGS)
+    page.add_style_tag(content="* { transition: none !important; animation: none !important }")
+    assert serious_faults(page) == []
+
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.emulate_media(color_scheme="dark")
+    page.wait_for_selector("html[data-theme=dark]", state="attached")
+    assert serious_faults(page, runOnly=COLOUR_AND_WIDTH_RULES) == []
 
 
 def test_a_page_works_from_a_file_on_a_phone(new_page, built_book, page_name):
