@@ -1,6 +1,9 @@
 format: jb-book
 root: chapters/00_welcome
 parts:
+  - caption: Before you begin
+    chapters:
+      - file: chapters/getting_started
   - caption: Bottom up, top down
     chapters:
       - file: chapters/01_costs

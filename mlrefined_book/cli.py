@@ -82,7 +82,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _book(args: argparse.Namespace) -> None:
-    _require("book", "jupyter_book", "sphinx-mathjax-offline", "pylatexenc", "playwright")
+    _require("book", "jupyter_book", "sphinx-mathjax-offline", "hatchling", "playwright")
     from .site.build import PDF, build_book
     from .site.serve import BookServer
 

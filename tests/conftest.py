@@ -29,6 +29,20 @@ TINY_REFERENCES = r"""
   title = {Regression shrinkage and selection via the lasso}, volume = 58, number = 1,
   journal = {Journal of the Royal Statistical Society, Series B}}
 """
+TINY_BOXES = r"""
+> **Result 1.1 (Squares).** For every real $x$,
+>
+> $$x^2 \ge 0. \tag{1.1}$$
+
+> **Algorithm 1.1 (Halving).** Given $x$:
+>
+> 1. Halve $x$.
+> 2. If $x > 1$:
+>    1. Note it.
+>    2. Go to step 1.
+
+Result 1.1 is equation (1.1).
+"""
 TINY_FIGURE = """\
 import mlrefined_lib as ml
 ml.slider(ml.boosting(ml.load_dataset("boston")), start=3, caption="A telling caption.")"""
@@ -73,6 +87,7 @@ def write_tiny_book():
             "00_front": [new_markdown_cell("# Front\n\nChapter 1 follows Tibshirani\n(1996).")],
             "01_größe": [
                 new_markdown_cell("# 1. Größe\n\nBack to the [front](00_front.ipynb). $x^2$"),
+                new_markdown_cell(TINY_BOXES),
                 new_code_cell("print(open('sizes.csv').read().upper())"),
                 new_code_cell("assert 1 + 1 == 2", metadata={"tags": ["remove-cell"]}),
                 new_code_cell(

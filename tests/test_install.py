@@ -5,12 +5,15 @@ import re
 import subprocess
 import sys
 import tomllib
+import zipfile
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+
+from mlrefined_book.site.wheel import PROJECT_FILES
 
 ROOT = Path(__file__).parent.parent
 
@@ -50,7 +53,7 @@ def test_the_wheel_carries_the_whole_library_and_book(installed):
         return {f for f in files if not re.search(r"__pycache__|(^|/)\.", f.as_posix())}
 
     book = {Path("_book", "chapters", name) for name in names(ROOT / "chapters")}
-    book |= {Path("_book", "_config.yml"), Path("_book", "_toc.yml")}
+    book |= {Path("_book", name) for name in ("_config.yml", "_toc.yml", *PROJECT_FILES)}
     assert names(installed / "mlrefined_lib") == names(ROOT / "mlrefined_lib")
     assert names(installed / "mlrefined_book") == names(ROOT / "mlrefined_book") | book
 
@@ -87,6 +90,20 @@ def test_it_builds_and_serves_a_book_without_writing_to_itself(
     assert 'href="bibliography.html#ref-tibshirani1996"' in front
     assert re.search(r'href="01_gr%C3%B6%C3%9Fe.html"><span[^>]*>Chapter 1<', front)
     assert re.search(r'href="index.html"><span[^>]*>front<', chapter)
+    assert re.findall(r'href="#((?:result|equation|algorithm)-1-1)"', chapter) == [
+        "result-1-1",
+        "equation-1-1",
+    ]
+    assert 'id="result-1-1"' in chapter and 'id="equation-1-1"' in chapter
+    (wheel,) = (tmp_path / "le livre" / "notebooks").glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        carried = set(archive.namelist())
+    assert {
+        "mlrefined_lib/__init__.pyi",
+        "mlrefined_book/_book/pyproject.toml",
+        "mlrefined_book/_book/chapters/01_größe.ipynb",
+        "mlrefined_book/_book/chapters/exercises/checks/01_costs.py",
+    } <= carried
     for shown in ("ROOMS,PRICE", "mlr-slider", "slides/01_gr"):
         assert shown in chapter
     assert (snapshot(installed), snapshot(source)) == before

@@ -38,6 +38,25 @@ jobs:
       - uses: actions/upload-pages-artifact@v4
         with:
           path: _build/html
+      - uses: actions/upload-artifact@v4
+        with:
+          name: notebooks
+          path: _build/html/notebooks
+
+  # The "Open in Colab" links lead to a branch that holds the notebooks without their solutions.
+  notebooks:
+    needs: [test, build]
+    runs-on: ubuntu-24.04
+    concurrency: notebooks
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v4
+        with:
+          name: notebooks
+          path: _build/html/notebooks
+      - run: bash .ci/publish-notebooks _build/html/notebooks
 
   publish:
     needs: [test, build]

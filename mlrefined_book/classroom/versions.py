@@ -28,33 +28,35 @@ def holds_answer(cell: NotebookNode) -> bool:
 
 def starter(source: str) -> str:
     """A code cell with a blank in place of each solution."""
-
-    def blank(match: re.Match[str]) -> str:
-        indent, code = match.groups()
-        if indent:
-            return f"{indent}raise NotImplementedError  # replace this line with your code"
-        last = ast.parse(code).body[-1]
-        if not (isinstance(last, ast.Assign) and isinstance(last.targets[0], ast.Name)):
-            raise ValueError(f"a solution outside a function must end `name = value`:\n{code}")
-        return f"{last.targets[0].id} = ...  # replace the dots with your answer"
-
-    blanked = SOLUTION.sub(blank, source)
+    blanked = SOLUTION.sub(_blank, source)
     if re.search("(BEGIN|END) SOLUTION", blanked):
         raise ValueError(f"BEGIN SOLUTION and END SOLUTION do not pair up in:\n{source}")
     return blanked
 
 
-def student_version(source: NotebookNode) -> NotebookNode:
-    """The notebook to hand out: blanks to fill in, folded hints and no solutions."""
+def without_solutions(source: NotebookNode) -> NotebookNode:
+    """A source whose solutions are blanks, from which the same handouts and courses are made."""
     notebook = copy.deepcopy(source)
     notebook.cells = [c for c in notebook.cells if not tags(c) & {"solution", "remove-cell"}]
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            cell.update(source=starter(cell.source), outputs=[], execution_count=None)
-        elif "hint" in tags(cell):
-            cell.source = _folded("Hint", cell.source)
+            blanked = SOLUTION.sub(
+                lambda m: f"{m[1]}# BEGIN SOLUTION\n{_blank(m)}\n{m[1]}# END SOLUTION", cell.source
+            )
+            cell.update(source=blanked, outputs=[], execution_count=None)
         elif "written" in tags(cell):
             cell.source = YOUR_ANSWER
+    return notebook
+
+
+def student_version(source: NotebookNode) -> NotebookNode:
+    """The notebook to hand out: blanks to fill in, folded hints and no solutions."""
+    notebook = without_solutions(source)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.source = starter(cell.source)
+        elif "hint" in tags(cell):
+            cell.source = _folded("Hint", cell.source)
     return notebook
 
 
@@ -84,6 +86,16 @@ def web_version(source: NotebookNode, solutions: bool = True) -> NotebookNode:
             notebook.cells.append(shown[cell.id])
     end_exercise()
     return notebook
+
+
+def _blank(solution: re.Match[str]) -> str:
+    indent, code = solution.groups()
+    if indent:
+        return f"{indent}raise NotImplementedError  # replace this line with your code"
+    last = ast.parse(code).body[-1]
+    if not (isinstance(last, ast.Assign) and isinstance(last.targets[0], ast.Name)):
+        raise ValueError(f"a solution outside a function must end `name = value`:\n{code}")
+    return f"{last.targets[0].id} = ...  # replace the dots with your answer"
 
 
 def _folded(summary: str, markdown: str) -> str:

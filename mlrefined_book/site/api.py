@@ -1,10 +1,15 @@
-"""The API reference, written from the docstrings of the library's public names."""
+"""The API reference: autodoc's entry for each public name, under the heading for its module."""
 
 import inspect
 import re
-import textwrap
-from collections.abc import Iterator
 from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.ext import napoleon
+from sphinx.ext.napoleon.docstring import GoogleDocstring
 
 import mlrefined_lib
 
@@ -14,15 +19,30 @@ GROUPS = {
     "Selection methods": ("selection",),
     "What a method returns": ("core.path", "core.step"),
     "Judging a selection": ("assessment",),
+    "From a table to a model": ("report",),
     "Learners": ("learners",),
     "Costs, penalties and normalising": ("core",),
     "Optimisers": ("optimize",),
     "Figures": ("figures",),
-    "In class": ("checks",),
+    "In class": ("check",),
     "With other libraries": ("",),
 }
-LISTS = {"Args": "Arguments", "Attributes": "Attributes", "Raises": "Raises", "Warns": "Warns"}
-SECTION = re.compile(r"(Args|Attributes|Raises|Warns|Returns|Yields|Examples?|Notes?):")
+# Attributes are listed as arguments are, and in "Returns" no words are taken for a type.
+GOOGLE_STYLE: Any = napoleon.Config(
+    napoleon_custom_sections=[("Attributes", "params_style"), "Returns"]
+)
+CODE = re.compile(r"(^ *>>> (?:.+\n?)+|`+[^`]+`+)", re.MULTILINE)
+FORMULA = re.compile(r"(^\S.*\n\n)((?: .*\n?)+)", re.MULTILINE)
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    """Called by Sphinx."""
+    app.setup_extension("sphinx.ext.autodoc")
+    app.connect("config-inited", _configure)
+    app.connect("autodoc-process-docstring", _convert)
+    app.connect("autodoc-skip-member", _skip_generated)
+    app.connect("object-description-transform", _add_short_anchor)
+    return {"parallel_read_safe": True}
 
 
 def api_markdown() -> str:
@@ -32,71 +52,52 @@ def api_markdown() -> str:
         thing = getattr(mlrefined_lib, name)
         module = thing.__module__.partition(".")[2]
         heading = next(heading for heading in GROUPS if module.startswith(GROUPS[heading]))
-        groups[heading].append(_entry(name, thing))
+        kind, options = ("class", "\n   :members:") if inspect.isclass(thing) else ("function", "")
+        groups[heading].append(
+            f"```{{eval-rst}}\n.. auto{kind}:: mlrefined_lib.{name}{options}\n```"
+        )
     return "\n\n".join(
         "\n\n".join([f"## {heading}", *entries]) for heading, entries in groups.items() if entries
     )
 
 
-def docstring_markdown(docstring: str) -> str:
-    """A Google-style docstring as Markdown, in which only backticks and indenting are markup."""
-    return "\n\n".join(_blocks(docstring))
+def docstring_rst(docstring: str) -> list[str]:
+    """The lines of a Google-style docstring in which only backticks and indenting are markup."""
+    pieces = FORMULA.split(docstring)
+    pieces[::3] = map(_escaped, pieces[::3])
+    pieces[1::3] = [f"{_escaped(introduction)}::\n\n" for introduction in pieces[1::3]]
+    return GoogleDocstring("".join(pieces), GOOGLE_STYLE, what="function").lines()
 
 
-def _entry(name: str, thing: Any, kind: str | None = None, fence: str = "`````") -> str:
-    kind = kind or ("class" if inspect.isclass(thing) else "function")
-    body = [docstring_markdown(inspect.getdoc(thing) or "")]
-    if inspect.isclass(thing):
-        for member_name, member in vars(thing).items():
-            member = getattr(member, "__func__", member)
-            if member_name.startswith("_") or not member.__doc__:
-                continue
-            if isinstance(member, property):
-                body.append(_entry(member_name, member, "property", "````"))
-            elif inspect.isfunction(member):
-                body.append(_entry(member_name, member, "method", "````"))
-    return "\n\n".join([f"{fence}{{py:{kind}}} {name}{_signature(thing)}", *body, fence])
-
-
-def _signature(thing: Any) -> str:
-    if not callable(thing) or (inspect.isclass(thing) and issubclass(thing, Exception)):
-        return ""
-    parameters = [
-        parameter.replace(annotation=parameter.empty)
-        for parameter in inspect.signature(thing).parameters.values()
-        if parameter.name not in ("self", "cls")
-    ]
-    return re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(parameters)))
-
-
-def _blocks(text: str) -> Iterator[str]:
-    # A section runs on over blank lines for as long as it is indented.
-    for block in re.findall(r"^\S.*:\n(?:\n* .*\n?)+|(?:^.+\n?)+", text, flags=re.MULTILINE):
-        first, _, rest = block.partition("\n")
-        if section := SECTION.fullmatch(first):
-            yield f"**{LISTS.get(section[1], section[1])}**"
-            inside = textwrap.dedent(rest)
-            yield from _items(inside) if section[1] in LISTS else _blocks(inside)
-        elif first.startswith(">>>"):
-            yield f"```pycon\n{block.strip().replace('<BLANKLINE>', '')}\n```"
-        elif first.startswith(" "):
-            yield f"```text\n{textwrap.dedent(block).rstrip()}\n```"
-        elif first.endswith(":") and rest.lstrip("\n").startswith(" "):
-            yield plain_text(first)
-            yield from _blocks(rest)
-        else:
-            yield plain_text(block)
-
-
-def _items(text: str) -> Iterator[str]:
-    for item in re.split(r"\n(?=\S)", text.strip()):
-        name, _, meaning = item.partition(":")
-        yield f"- `{name}`: {plain_text(meaning)}"
-
-
-def plain_text(text: str) -> str:
-    """Escape what a formula such as |w| * x_p would otherwise turn into."""
-    pieces = re.split(r"(`+[^`]+`+|\"[\w-]+\")", " ".join(text.split()))
-    pieces[1::2] = [f"`{code}`" if code[0] == '"' else code for code in pieces[1::2]]
-    pieces[::2] = [re.sub(r"([\\*_<>\[\]|$#&+-])", r"\\\1", piece) for piece in pieces[::2]]
+def _escaped(text: str) -> str:
+    """Escape what a formula such as |w| * x_p would turn into, and show "l1" as code."""
+    pieces = CODE.split(text)
+    for n in range(0, len(pieces), 2):
+        escaped = re.sub(r"[\\*|]|_\b", r"\\\g<0>", pieces[n])
+        pieces[n] = re.sub(r'(?<!\S)"[\w-]+"(?=[\s.,;:)]|$)', r"`\g<0>`", escaped)
     return "".join(pieces)
+
+
+def _configure(app: Sphinx, config: Config) -> None:
+    config.default_role = "literal"
+    config.add_module_names = False
+    config.autodoc_typehints = "none"
+    config.autodoc_member_order = "bysource"
+    config.autodoc_inherit_docstrings = False
+
+
+def _convert(app: Sphinx, what: str, name: str, obj: Any, options: Any, lines: list[str]) -> None:
+    if name.startswith("mlrefined_lib."):
+        lines[:] = [*docstring_rst("\n".join(lines)), ""]
+
+
+def _skip_generated(app: Sphinx, what: str, name: str, *_: Any) -> bool | None:
+    """scikit-learn adds methods such as set_fit_request to each of its subclasses."""
+    return True if re.fullmatch(r"set_\w+_request", name) else None
+
+
+def _add_short_anchor(app: Sphinx, domain: str, kind: str, content: nodes.Element) -> None:
+    """An entry's address is api.html#Path.at_size, without the library's name."""
+    for signature in content.parent.children:
+        if isinstance(signature, addnodes.desc_signature) and signature.get("module"):
+            signature["ids"].insert(0, signature["fullname"])

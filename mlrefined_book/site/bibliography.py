@@ -1,14 +1,16 @@
 """The BibTeX file, as a list for the bibliography and as the forms in which chapters cite it."""
 
-import html
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
-from pybtex.database import Entry, Person, parse_file
+from pybtex.database import Entry, parse_file
 from pybtex.exceptions import PybtexError
-from pylatexenc.latex2text import LatexNodes2Text
+from pybtex.richtext import Text
+from pybtex.style.formatting import toplevel
+from pybtex.style.formatting.unsrt import Style, pages
+from pybtex.style.template import Node, field, join, names, optional, optional_field, sentence, tag
 
+STYLE = Style(name_style="lastfirst", abbreviate_names=True)
 VENUES = ("journal", "booktitle", "howpublished", "school", "institution")
 
 
@@ -36,9 +38,9 @@ def read_references(file: Path) -> list[Reference]:
         return []
     try:
         entries = parse_file(file, "bibtex", encoding="utf-8").entries
+        references = [_reference(key, entry) for key, entry in entries.items()]
     except PybtexError as error:
         raise ValueError(f"{file.name}: {error}") from error
-    references = [_reference(key, entry) for key, entry in entries.items()]
     return sorted(references, key=lambda r: ([name.casefold() for name in r.surnames], r.year))
 
 
@@ -53,41 +55,26 @@ def _reference(key: str, entry: Entry) -> Reference:
     people = entry.persons.get("author") or entry.persons.get("editor")
     if not people or "year" not in entry.fields or "title" not in entry.fields:
         raise ValueError(f"the reference {key} needs an author or editor, a title and a year")
-    field = {name.lower(): html.escape(_plain(text)) for name, text in entry.fields.items()}
+    surnames = [Text(" ").join(p.rich_prelast_names + p.rich_last_names) for p in people]
+    text = _template(entry).format_data({"entry": entry, "style": STYLE, "bib_data": None})
+    markup = text.render_as("html").replace("\n", " ").replace(" and others (", " et al. (")
+    return Reference(f"ref-{key.lower()}", tuple(map(str, surnames)), entry.fields["year"], markup)
 
-    *others, last = [html.escape(_listed_name(person)) for person in people]
-    names = (f"{', '.join(others)} and {last}" if others else last).replace("and others", "et al.")
-    role = "" if "author" in entry.persons else ", editors" if others else ", editor"
-    title = field["title"] if field["title"].endswith("?") else f"{field['title']}."
-    venue = next((field[name] for name in VENUES if name in field), None)
-    issue = field.get("volume", "") + (f"({field['number']})" if "number" in field else "")
-    where = [f"<em>{venue}</em>" if venue else "", issue, field.get("pages")]
-    parts = [
-        f"{names}{role} ({field['year']}).",
-        title if venue else f"<em>{title}</em>",
-        ", ".join(filter(None, where)),
-        f"{field['edition']} edition" if "edition" in field else "",
-        field.get("publisher", ""),
-        field.get("note", ""),
+
+def _template(entry: Entry) -> Node:
+    """pybtex's own styles put the year last, but a reader looks a work up by author and year."""
+    role = "author" if "author" in entry.persons else "editor"
+    people = names(role, sep=", ", sep2=" and ", last_sep=" and ")
+    if role == "editor":
+        people = join(sep=", ")[people, "editors" if len(entry.persons[role]) > 1 else "editor"]
+    venue = next((field(name) for name in VENUES if name in entry.fields), None)
+    issue = join[optional_field("volume"), optional["(", field("number"), ")"]]
+    return toplevel[
+        sentence(sep=" ")[people, join["(", field("year"), ")"]],
+        sentence[field("title") if venue else tag("em")[field("title")]],
+        sentence[tag("em")[venue] if venue else "", issue, optional[pages]],
+        sentence[optional[field("edition"), " edition"]],
+        sentence[optional_field("publisher")],
+        sentence[optional_field("note")],
+        STYLE.format_web_refs(entry),
     ]
-    text = " ".join(parts[:2] + [f"{part.rstrip('.')}." for part in parts[2:] if part])
-    if doi := entry.fields.get("doi"):
-        text += f' <a href="https://doi.org/{quote(doi)}">doi:{html.escape(doi)}</a>'
-    elif url := entry.fields.get("url"):
-        text += f' <a href="{html.escape(url)}">{html.escape(url)}</a>'
-    surnames = tuple(_surname(person) for person in people)
-    return Reference(f"ref-{key.lower()}", surnames, field["year"], text)
-
-
-def _surname(person: Person) -> str:
-    return _plain(" ".join(person.prelast_names + person.last_names))
-
-
-def _listed_name(person: Person) -> str:
-    given = [_plain(name) for name in person.first_names + person.middle_names]
-    initials = " ".join("-".join(f"{part[:1]}." for part in name.split("-")) for name in given)
-    return f"{_surname(person)}, {initials}" if given else _surname(person)
-
-
-def _plain(latex: str) -> str:
-    return " ".join(LatexNodes2Text().latex_to_text(latex).split())

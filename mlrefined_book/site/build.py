@@ -24,14 +24,18 @@ from ..classroom.handout import (
 from ..classroom.manifest import files_in
 from ..classroom.slides import make_deck
 from ..classroom.versions import web_version
-from .contents import FRONT_PAGE, read_contents, read_yaml
+from .colab import colab_address, find_repository, setup_cell
+from .contents import FRONT_PAGE, lecture_file, read_contents, read_yaml
 from .execute import run_notebooks
 from .exercises import cells_for_figures, keep_only_figures
 from .extension import Link
 from .pages import write_pages
 from .publish import check_room, publish
+from .wheel import build_wheel
 
 PDF = "book.pdf"
+DOWNLOADS = "notebooks"
+GETTING_STARTED = "getting_started"
 
 
 def build_book(
@@ -48,7 +52,8 @@ def build_book(
             preview shows its warnings, but unlike the whole book it does not fail on them.
     """
     chapters, config = source / "chapters", source / "_config.yml"
-    timeout = (read_yaml(config).get("execute") or {}).get("timeout")
+    options = read_yaml(config)
+    timeout, repository = (options.get("execute") or {}).get("timeout"), find_repository(options)
     contents, pages = read_contents(source, only)
     if out.resolve().is_relative_to(chapters.resolve()):
         raise ValueError(f"{out} is inside the book's chapters: choose another folder with --out")
@@ -62,10 +67,15 @@ def build_book(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         stage, site = Path(temporary).resolve() / "stage", Path(temporary).resolve() / "site"
         notebooks = {p: read_notebook(file) for p, file in pages.items() if file.suffix == ".ipynb"}
-        _copy_plain_files(chapters, pages, stage, site / "notebooks")
+        _copy_plain_files(chapters, pages, stage, site / DOWNLOADS)
+        data = list(files_in(site / DOWNLOADS))
+        wheel = build_wheel(source, site / DOWNLOADS, solutions)
         for page, notebook in notebooks.items():
+            name = _own_name(page, pages[page])
             download = _without_outputs(reader_version(page, notebook))
-            write_whole(site / _download(page, pages[page]), notebook_bytes(download))
+            if repository:
+                download.cells.insert(0, setup_cell(name, download, repository, wheel.name, data))
+            write_whole(site / DOWNLOADS / name, notebook_bytes(download))
 
         print("Running the chapters", flush=True)
         exercises = {
@@ -80,7 +90,7 @@ def build_book(
             keep_only_figures(notebook)
 
         print("Writing the slides and pages", flush=True)
-        decks = _write_decks(notebooks, site)
+        decks = _write_decks(source, notebooks, site)
         for page, notebook in (notebooks | exercises).items():
             notebook.metadata.setdefault("language_info", {"name": "python"})
             write_whole(stage / f"{page}.ipynb", notebook_bytes(notebook))
@@ -89,7 +99,8 @@ def build_book(
         write_whole(stage / "_toc.yml", yaml.safe_dump(contents).encode())
         settings = {
             "mlrefined_decks": list(decks.values()),
-            "mlrefined_offers": {page: _offers(page, pages, decks, pdf) for page in pages},
+            "mlrefined_offers": {p: _offers(p, pages, decks, pdf, repository) for p in pages},
+            "mlrefined_wheel": f"{DOWNLOADS}/{wheel.name}",
             "mlrefined_front_page": pages[FRONT_PAGE].name if FRONT_PAGE in pages else "",
         }
         warnings = write_pages(stage, site, config, settings)
@@ -118,10 +129,6 @@ def _own_name(page: str, file: Path) -> str:
     return Path(page).with_name(file.name).as_posix()
 
 
-def _download(page: str, file: Path) -> str:
-    return f"notebooks/{_own_name(page, file)}"
-
-
 def _without_outputs(notebook: NotebookNode) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code":
@@ -129,24 +136,33 @@ def _without_outputs(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def _write_decks(notebooks: dict[str, NotebookNode], site: Path) -> dict[str, Link]:
+def _write_decks(source: Path, notebooks: dict[str, NotebookNode], site: Path) -> dict[str, Link]:
     """Write each chapter's slides, and return a link to each deck."""
     decks = {}
     for page, notebook in notebooks.items():
         root = "../" * (page.count("/") + 1)
         mathjax = f"{root}_static/mathjax/tex-chtml.js"
-        if deck := make_deck(notebook, mathjax=mathjax, back=f"{root}{page}.html"):
+        file = lecture_file(source, page)
+        lecture = file.read_text(encoding="utf-8-sig") if file.exists() else None
+        if deck := make_deck(notebook, mathjax=mathjax, back=f"{root}{page}.html", lecture=lecture):
             write_whole(site / "slides" / f"{page}.html", deck.encode())
             title = re.search(r"^# (.+)", notebook.cells[0].source, flags=re.MULTILINE)
             decks[page] = (title[1] if title else page, f"slides/{page}.html")
     return decks
 
 
-def _offers(page: str, pages: dict[str, Path], decks: dict[str, Link], pdf: bool) -> list[Link]:
+def _offers(
+    page: str, pages: dict[str, Path], decks: dict[str, Link], pdf: bool, repository: str | None
+) -> list[Link]:
     """The links under a page's title."""
     offers = []
     if pages[page].suffix == ".ipynb":
-        offers.append(("Download the notebook", _download(page, pages[page])))
+        name = _own_name(page, pages[page])
+        offers.append(("Download the notebook", f"{DOWNLOADS}/{name}"))
+        if repository:
+            offers.append(("Open in Colab", colab_address(repository, name)))
+    if GETTING_STARTED in pages and (page == FRONT_PAGE or is_exercises(page)):
+        offers.append(("Getting started", f"{GETTING_STARTED}.html"))
     if page in decks:
         offers.append(("Slides", decks[page][1]))
     if f"exercises/{page}" in pages:

@@ -54,6 +54,11 @@ def read_contents(source: Path, only: Sequence[str] = ()) -> tuple[Entry, dict[s
     return contents, {FRONT_PAGE if n == root else n: _page_file(source, n) for n in names}
 
 
+def lecture_file(source: Path, page: str) -> Path:
+    """Where a page's lecture is, if it has one."""
+    return source / "chapters" / "lectures" / f"{page}.md"
+
+
 def _entries(parent: Entry) -> Iterator[Entry]:
     for key in LISTS:
         for entry in parent.get(key) or []:

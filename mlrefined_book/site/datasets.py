@@ -1,10 +1,9 @@
 """The page on the bundled data sets, written from their catalogue."""
 
+import re
 import tomllib
 
 from mlrefined_lib.data.bundled import FILES, load_dataset
-
-from .api import plain_text
 
 
 def datasets_markdown() -> str:
@@ -18,5 +17,13 @@ def datasets_markdown() -> str:
         blocks.append(
             f"**{P:,} points, {N:,} features.** The target is `{data.target}`: {data.task}."
         )
-        blocks += map(plain_text, data.description.split("\n\n"))
+        blocks += map(_escaped, data.description.split("\n\n"))
     return "\n\n".join(blocks)
+
+
+def _escaped(text: str) -> str:
+    """Plain text as Markdown, with quoted names as code, and with no formula in $1000s."""
+    pieces = re.split(r"(`[^`]+`|\"\w+\")", " ".join(text.split()))
+    pieces[1::2] = [f"`{code}`" if code[0] == '"' else code for code in pieces[1::2]]
+    pieces[::2] = [re.sub(r"[\\*_<>\[\]|$#&+-]", r"\\\g<0>", piece) for piece in pieces[::2]]
+    return "".join(pieces)

@@ -6,21 +6,23 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from ..source import find_source
 from .api import api_markdown
+from .apparatus import mark_numbered
 from .bibliography import Reference, bibliography_markdown, read_references
 from .datasets import datasets_markdown
 from .links import Linker
 
 STATIC = Path(__file__).parent / "static"
-GENERATED = re.compile(r"^<!-- generated: (api|bibliography|datasets|slides) -->$", re.MULTILINE)
+GENERATED = re.compile(r"^<!-- generated: (api|bibliography|datasets|install|slides) -->$", re.M)
 
-Link = tuple[str, str]  # a label, and an address from the root of the site
+Link = tuple[str, str]  # a label, and a URL or a path from the root of the site
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -28,10 +30,14 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("mlrefined_decks", [], "env")  # a Link to each deck of slides
     app.add_config_value("mlrefined_offers", {}, "env")  # the Links under each page's title
     app.add_config_value("mlrefined_front_page", "", "env")  # the file that became index.html
+    app.add_config_value("mlrefined_wheel", "", "env")  # its path from the root of the site
+    app.setup_extension("mlrefined_book.site.api")
     app.add_css_file("book.css", priority=900)
+    app.add_css_file("apparatus.css", priority=900)
     app.add_js_file("book.js", defer="defer")
     app.connect("config-inited", _add_static_files)
     app.connect("env-before-read-docs", _prepare)
+    app.connect("doctree-read", mark_numbered, priority=400)  # before the links to them are made
     app.connect("doctree-read", _offer_files)
     app.connect("doctree-read", _mark_predictions)
     app.connect("build-finished", _drop_unused_mathjax, priority=900)
@@ -44,14 +50,20 @@ def _add_static_files(app: Sphinx, config: Config) -> None:
 
 
 def _prepare(app: Sphinx, *_: object) -> None:
-
     numbered = [(re.search(r"(?:^|/)(\d+)_", page), page) for page in app.env.found_docs]
     chapters = {int(n[1]): page for n, page in numbered if n and "exercises/" not in page}
     folder = Path(app.env.doc2path(app.config.root_doc)).parent
     references = read_references(folder / "references.bib")
     linker = Linker(references, chapters)
     app.connect("source-read", partial(_generate, references))
-    app.connect("doctree-read", lambda app, document: linker.link(document, app.env.docname))
+    edited = references != read_references(find_source() / "chapters" / "references.bib")
+
+    def link(app: Sphinx, document: nodes.document) -> None:
+        # These pages quote today's library, which may cite what a teacher's edition lacks.
+        page = app.env.docname
+        linker.link(document, page, warn=not (edited and page in ("api", "datasets")))
+
+    app.connect("doctree-read", link)
 
 
 def _generate(references: list[Reference], app: Sphinx, page: str, source: list[str]) -> None:
@@ -59,6 +71,7 @@ def _generate(references: list[Reference], app: Sphinx, page: str, source: list[
         "api": api_markdown,
         "bibliography": lambda: bibliography_markdown(references),
         "datasets": datasets_markdown,
+        "install": lambda: _install_line(page, app.config.mlrefined_wheel),
         "slides": lambda: _link_list(page, app.config.mlrefined_decks, "decks"),
     }
     source[0] = GENERATED.sub(lambda marker: writers[marker[1]](), source[0])
@@ -77,13 +90,24 @@ def _offer_files(app: Sphinx, document: nodes.document) -> None:
 
 
 def _link_list(page: str, links: list[Link], css_class: str) -> str:
-    root = "../" * page.count("/")
-    items = "".join(
-        f'<li><a href="{root}{quote(address)}"{" download" * address.endswith(".ipynb")}>'
-        f"{html.escape(label)}</a></li>"
-        for label, address in links
-    )
+    items = "".join(f"<li>{_link(page, *link)}</li>" for link in links)
     return f'<ul class="{css_class}">{items}</ul>'
+
+
+def _link(page: str, label: str, address: str) -> str:
+    if urlsplit(address).scheme:
+        return f'<a href="{html.escape(address)}">{html.escape(label)}</a>'
+    download = " download" * address.endswith((".ipynb", ".whl"))
+    return f'<a href="{"../" * page.count("/")}{quote(address)}"{download}>{html.escape(label)}</a>'
+
+
+def _install_line(page: str, wheel: str) -> str:
+    """The command for a downloaded wheel. book.js puts in its address, known only in a browser."""
+    name = Path(wheel).name
+    return (
+        f'````{{div}} install-line\n```text\npython -m pip install "{name}[classroom]"\n```\n\n'
+        f"<p>This installs {_link(page, name, wheel)}, which comes with this book.</p>\n````"
+    )
 
 
 def _mark_predictions(app: Sphinx, document: nodes.document) -> None:

@@ -8,6 +8,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.util import logging
 
+from .apparatus import mentions
 from .bibliography import Reference
 
 logger = logging.getLogger(__name__)
@@ -19,13 +20,15 @@ ANY_CITATION = re.compile(rf"\b[A-ZÀ-Þ][\w-]+(?:\s+et\s+al\.)?(?:['’]s)?\s+\
 CHAPTERS = re.compile(
     r"\b[Cc]hapter\s+\d+\b|\b[Cc]hapters\s+\d+(?:(?:,|\s+(?:and|to|or))\s+\d+)*\b"
 )
+ANOTHER_BOOK = re.compile(r"\s+of\s+(?!this)")  # as in "chapter 2 of their book"
+OF_AN_AUTHOR = re.compile(r"\s+of\s+(?:their|[A-ZÀ-Þ])")  # as in "equation (3.4) of Vapnik"
 NOT_PROSE = (nodes.title, nodes.reference, nodes.FixedTextElement, nodes.literal, nodes.math)
 
 Link = tuple[int, int, str, str]  # start, end, Sphinx's kind of reference, target
 
 
 class Linker:
-    """Links each citation to the bibliography, and each chapter number to its chapter."""
+    """Links each citation to the bibliography, and each chapter, box or equation to its place."""
 
     def __init__(self, references: list[Reference], chapters: Mapping[int, str]) -> None:
         self.chapters = chapters
@@ -35,40 +38,42 @@ class Linker:
         self.citation = re.compile(rf"\b(?P<authors>(?i:{authors or '(?!)'}))(?:{WHEN})")
         self.labels = {(form.casefold(), year): to for (form, year), to in self.labels.items()}
 
-    def link(self, document: nodes.document, page: str) -> None:
-        """Add the links to one page, and warn of each citation that has no entry."""
+    def link(self, document: nodes.document, page: str, warn: bool = True) -> None:
+        """Add the links to one page, and warn of each that has nothing to lead to."""
         for parent in list(document.findall(nodes.TextElement)):
             ancestors = list(_lineage(parent))
             if any(isinstance(node, (*NOT_PROSE, addnodes.pending_xref)) for node in ancestors):
                 continue
-            # Under this heading a chapter number belongs to someone else's book.
+            if "box-heading" in parent["classes"]:
+                continue
+            # Under this heading a number belongs to someone else's book.
             ours = not any("further reading" in node["names"] for node in ancestors)
             children: list[nodes.Node] = []
             for is_text, run in groupby(parent.children, lambda n: isinstance(n, nodes.Text)):
                 if is_text:  # a line break splits the text, perhaps inside a citation
                     text = "".join(node.astext() for node in run)
-                    links = [*self._citations(text, parent), *self._chapters(text, page) * ours]
-                    children += _linked(text, sorted(links), page)
+                    links = self._citations(text)
+                    if warn:
+                        _warn_of_unknown_citations(text, links, parent)
+                    if ours:
+                        links += self._chapters(text, page) + _boxes_and_equations(text)
+                    children += _linked(text, sorted(links), page, warn)
                 else:
                     children += run
             parent[:] = children
 
-    def _citations(self, text: str, where: nodes.Element) -> list[Link]:
+    def _citations(self, text: str) -> list[Link]:
         links = []
         for match in self.citation.finditer(text):
             authors = " ".join(match["authors"].split()).casefold()
             if label := self.labels.get((authors, match["year"] or match["bracketed_year"])):
                 links.append((*match.span(), "ref", label))
-        for match in ANY_CITATION.finditer(text):
-            if not any(end == match.end() for _, end, _, _ in links):
-                cited = " ".join(match[0].split())
-                logger.warning(f"{cited!r} matches nothing in references.bib", location=where)
         return links
 
     def _chapters(self, text: str, page: str) -> list[Link]:
         links = []
         for match in CHAPTERS.finditer(text):
-            if re.match(r"\s+of\s+(?!this)", text[match.end() :]):
+            if ANOTHER_BOOK.match(text, match.end()):
                 continue
             numbers = list(re.finditer(r"\d+", match[0]))
             for number in numbers:
@@ -78,19 +83,32 @@ class Linker:
         return links
 
 
+def _warn_of_unknown_citations(text: str, known: list[Link], where: nodes.Element) -> None:
+    for match in ANY_CITATION.finditer(text):
+        if not any(end == match.end() for _, end, _, _ in known):
+            cited = " ".join(match[0].split())
+            logger.warning(f"{cited!r} matches nothing in references.bib", location=where)
+
+
+def _boxes_and_equations(text: str) -> list[Link]:
+    ours = (found for found in mentions(text) if not OF_AN_AUTHOR.match(text, found[1]))
+    return [(start, end, "ref", label) for start, end, label in ours]
+
+
 def _lineage(node: nodes.Element | None) -> Iterator[nodes.Element]:
     while node is not None:
         yield node
         node = node.parent
 
 
-def _linked(text: str, links: list[Link], page: str) -> list[nodes.Node]:
+def _linked(text: str, links: list[Link], page: str, warn: bool) -> list[nodes.Node]:
     pieces: list[nodes.Node] = []
     position = 0
     for start, end, kind, target in links:
         link = addnodes.pending_xref(
             refdomain="std", reftype=kind, reftarget=target, refdoc=page, refexplicit=True
         )
+        link["refwarn"] = warn
         link += nodes.inline("", text[start:end])
         pieces += [nodes.Text(text[position:start]), link]
         position = end

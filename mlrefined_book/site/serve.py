@@ -12,6 +12,15 @@ USUAL_PORT = 8000
 
 
 class _Pages(SimpleHTTPRequestHandler):
+    # A browser refuses a module of the wrong type, and the system's table may lack these or,
+    # on Windows, call a script plain text.
+    extensions_map = SimpleHTTPRequestHandler.extensions_map | {
+        ".js": "text/javascript",
+        ".mjs": "text/javascript",
+        ".wasm": "application/wasm",
+        ".whl": "application/zip",
+    }
+
     def end_headers(self) -> None:
         self.send_header("Cache-Control", "no-cache")  # a rebuilt page shows on reload
         super().end_headers()

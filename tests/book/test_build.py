@@ -3,14 +3,17 @@
 import socket
 import subprocess
 import sys
+import threading
+import zipfile
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from mlrefined_lib.book import serve
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from mlrefined_book import cli
+from mlrefined_book.site import serve
 from mlrefined_book.site.execute import run_notebooks
 from mlrefined_book.site.publish import MANIFEST, publish
-from mlrefined_lib import cli
 
 
 @pytest.fixture
@@ -26,8 +29,11 @@ def build(source, out, *options):
 
 
 def files_holding(word, folder):
-    files = [file for file in folder.rglob("*") if file.is_file()]
-    return {file.name for file in files if word.encode() in file.read_bytes()}
+    (wheel,) = folder.rglob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        files = [(file.name, file.read_bytes()) for file in folder.rglob("*") if file.is_file()]
+        files += [("the wheel", archive.read(name)) for name in archive.namelist()]
+    return {name for name, content in files if word.encode() in content}
 
 
 def test_rebuilding_without_solutions_leaves_none_and_spares_other_files(source, tmp_path):
@@ -36,7 +42,7 @@ def test_rebuilding_without_solutions_leaves_none_and_spares_other_files(source,
     (out / "CNAME").write_text("mine")
     assert build(source, out, "--only", "exercises").returncode == 0
     for word in ("quagga", "okapi"):
-        assert files_holding(word, out) == {"01_größe.html", "searchindex.js"}
+        assert files_holding(word, out) == {"01_größe.html", "searchindex.js", "the wheel"}
 
     assert build(source, out, "--only", "exercises", "--no-solutions").returncode == 0
     assert files_holding("quagga", out) == files_holding("okapi", out) == set()
@@ -47,12 +53,28 @@ def test_rebuilding_without_solutions_leaves_none_and_spares_other_files(source,
     assert (out / "CNAME").read_text() == "mine"
 
 
+def test_an_edition_made_from_the_first_release_builds(source, tmp_path):
+    config = source / "_config.yml"
+    text = config.read_text(encoding="utf-8")
+    earlier = text.replace("mlrefined_book.site.extension", "mlrefined_lib.book.extension")
+    assert earlier != text
+    config.write_text(earlier, encoding="utf-8")
+    (source / "chapters" / "api.md").write_text("# API\n\n<!-- generated: api -->\n")
+    with open(source / "_toc.yml", "a") as contents:
+        contents.write("  - file: chapters/api\n")
+    result = build(source, tmp_path / "out", "--only", "api", "bibliography")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert 'id="Path.at_size"' in (tmp_path / "out" / "api.html").read_text(encoding="utf-8")
+    assert "bibliography.html" in files_holding('id="ref-tibshirani1996"', tmp_path / "out")
+
+
 def test_a_warning_fails_the_build_and_publishes_nothing(source, tmp_path):
     (source / "_toc.yml").write_text("format: jb-book\nroot: chapters/front\n")
-    (source / "chapters" / "front.md").write_text("# Front\n\nAs Nobody (1999) says.")
+    (source / "chapters" / "front.md").write_text("# Front\n\nAs Nobody (1999) says in Result 7.7.")
     result = build(source, tmp_path / "out")
     assert result.returncode == 1
     assert "'Nobody (1999)' matches nothing in references.bib" in result.stderr
+    assert "result-7-7" in result.stderr
     assert list((tmp_path / "out").iterdir()) == []
 
 
@@ -115,3 +137,16 @@ def test_a_busy_port_is_refused_if_asked_for_and_avoided_if_not(tmp_path, monkey
         with serve.BookServer(tmp_path) as server:
             assert server.server_address[0] == "127.0.0.1"
             assert server.server_port != port
+
+
+def test_modules_are_served_with_the_types_that_a_browser_demands(tmp_path, monkeypatch):
+    monkeypatch.setattr("mimetypes.guess_type", lambda *_: ("text/plain", None))
+    types = {"a.js": "text/javascript", "a.mjs": "text/javascript", "a.wasm": "application/wasm"}
+    with serve.BookServer(tmp_path, 0) as server:
+        address = server.listen()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        for name, expected in types.items():
+            (tmp_path / name).touch()
+            with build_opener(ProxyHandler({})).open(address + name) as reply:
+                assert reply.headers["Content-Type"] == expected
+        server.shutdown()

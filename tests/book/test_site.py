@@ -76,7 +76,18 @@ def test_every_chapter_links_its_slides_and_exercises(built_book):
 
 
 def test_the_reference_has_every_public_name(built_book):
-    assert set(mlrefined_lib.__all__) <= ids_in(built_book / "api.html")
+    links = {a["href"][1:] for a in parsed(built_book / "api.html").select("dt > a.headerlink")}
+    assert {*mlrefined_lib.__all__, "Path.at_size"} <= links <= ids_in(built_book / "api.html")
+
+
+def test_the_downloads_hold_one_wheel_and_no_checks(built_book):
+    assert len(list(built_book.glob("notebooks/*.whl"))) == 1
+    assert list(built_book.glob("notebooks/**/*.py")) == []
+
+
+def test_the_front_page_and_the_exercises_say_how_to_get_started(built_book):
+    for page in [built_book / "index.html", *built_book.glob("exercises/*.html")]:
+        assert parsed(page).select(".offers a[href$='getting_started.html']"), page.name
 
 
 def test_the_page_on_data_sets_gives_their_sizes_and_cautions(built_book):

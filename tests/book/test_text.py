@@ -1,13 +1,14 @@
 """The text that the build writes: links, the bibliography and the API reference."""
 
+import re
+
 import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
-from markdown_it import MarkdownIt
-from mlrefined_lib.book import links
 from sphinx.addnodes import pending_xref
 
-from mlrefined_book.site.api import docstring_markdown
+from mlrefined_book.site import links
+from mlrefined_book.site.api import docstring_rst
 from mlrefined_book.site.bibliography import read_references
 
 BIBTEX = r"""
@@ -53,6 +54,8 @@ def links_in(text, references):
         ("Chapter 1 and chapter 3, this one", {"Chapter 1": "/01_a"}),
         ("chapters 1 and 2", {"1": "/01_a", "2": "/02_b"}),
         ("chapter 12, chapter 2 of their book, ``chapter 1``", {}),
+        ("Result 9.1, equation (9.3)", {"Result 9.1": "result-9-1", "(9.3)": "equation-9-3"}),
+        ("equation (3.4) of Vapnik", {}),
         ("Further reading\n===============\n\nTheir chapter 2.", {}),
     ],
 )
@@ -68,31 +71,45 @@ def test_an_unknown_citation_is_a_warning(cited, references, warnings):
 
 
 def test_entries_are_sorted_and_written_out(references):
-    assert [reference.entry for reference in references] == [
-        "Grömping, U. (2019). <em>Credit.</em>",
-        "Guyon, I. and Elisseeff, A., editors (2006). <em>Feature &lt;Extraction&gt;.</em>"
+    assert [
+        re.sub("</?span.*?>", "", reference.entry).replace("&nbsp;", " ")
+        for reference in references
+    ] == [
+        "Grömping, U. (2019). <em>Credit</em>.",
+        "Guyon, I. and Elisseeff, A., editors (2006). <em>Feature &lt;Extraction&gt;</em>."
         " Springer.",
-        "van de Geer, S. et al. (2008). <em>Lasso.</em>",
+        "van de Geer, S. et al. (2008). <em>Lasso</em>.",
         "Weston, J., Mukherjee, S. and Vapnik, V. (2000). Feature selection for SVMs."
         " <em>A &amp; B</em>, 13, 668–674.",
     ]
 
 
 def test_a_docstring_keeps_its_formulas_lists_and_examples():
-    docstring = """Minimise |w| * x_p * y_p <b>, with `a_b`:
+    docstring = """Minimise |w| * x_p * y_ <b>, with `a_b` or "l1":
 
-    g = 1
-      + 2
+    g = |w|
+      * 2
 
 Args:
     lam: The strength,
         at least 0.
     y: The target.
 
->>> 1 + 1
+Returns:
+    A Path: the best.
+
+>>> 2 * 1
 2"""
-    page = MarkdownIt().render(docstring_markdown(docstring))
-    assert "<p>Minimise |w| * x_p * y_p &lt;b&gt;, with <code>a_b</code>:</p>" in page
-    assert '<code class="language-text">g = 1\n  + 2\n</code>' in page
-    assert "<p><code>lam</code>: The strength, at least 0.</p>" in page
-    assert '<code class="language-pycon">&gt;&gt;&gt; 1 + 1\n2\n</code>' in page
+    rst = "\n".join([".. default-role:: literal", "", *docstring_rst(docstring)])
+    document = publish_doctree(rst, settings_overrides={"halt_level": 1})
+
+    def texts(kind):
+        return [node.astext() for node in document.findall(kind)]
+
+    assert texts(nodes.paragraph)[0] == 'Minimise |w| * x_p * y_ <b>, with a_b or "l1":'
+    assert texts(nodes.literal) == ["a_b", '"l1"']
+    assert texts(nodes.literal_block) == ["g = |w|\n  * 2"]
+    assert texts(nodes.field_name) == ["param lam", "param y"]
+    assert texts(nodes.field_body)[0] == "The strength,\nat least 0."
+    assert "A Path: the best." in texts(nodes.paragraph)
+    assert texts(nodes.doctest_block) == [">>> 2 * 1\n2"]

@@ -17,3 +17,9 @@
   addEventListener("resize", mark);
   addEventListener("toggle", mark, true);
 }
+
+// Only the browser knows where this copy of the book is, and so where pip can find its wheel.
+for (const box of document.querySelectorAll(".install-line")) {
+  const wheel = box.querySelector("a[download]").href;
+  box.querySelector("pre").textContent = `python -m pip install "mlrefined-lib[classroom] @ ${wheel}"`;
+}
