@@ -12,7 +12,12 @@ from ..harness import Contest, Table, measure
 
 
 def run() -> Iterator[Table]:
-    data = ml.make_correlated(72, 7129, true_features=20, task="classification")
+    yield race(7129, target=75)
+    yield race(3000, target=25)
+
+
+def race(N: int, target: int) -> Contest:
+    data = ml.make_correlated(72, N, true_features=20, task="classification")
     X, y = ml.normalise(data.X), data.y
     ours = measure(lambda: ml.rfe(X, y), warm_up=lambda: ml.rfe(X[:, :100], y))
     # At its default tolerance SVC is inexact enough to drop other features than the weakest.
@@ -22,9 +27,11 @@ def run() -> Iterator[Table]:
     )
     order = np.argsort(peer.result.ranking_)
     same = int(np.sum(order == ours.result.order))
-    title = "Linear SVM-RFE, one feature at a time, 72 × 7,129"
+    title = f"Linear SVM-RFE, one feature at a time, 72 × {N:,}"
     contest = Contest(title, ours, "Ranks equal to ours", "")
     agrees = set(order[:20]) == set(ours.result.order[:20])
     ratio = contest.add("scikit-learn RFE(SVC), tol 1e-8", peer, f"{same:,}", agrees=agrees)
-    contest.target("50 times scikit-learn, with the same 20 features", met=ratio >= 50 and agrees)
-    yield contest
+    contest.target(
+        f"{target} times scikit-learn, with the same 20 features", met=ratio >= target and agrees
+    )
+    return contest

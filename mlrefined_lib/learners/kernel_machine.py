@@ -10,13 +10,10 @@ from ..core.arrays import Features, Floats, Indices, Labels, Target
 from ..core.checks import warn_unconverged
 from ..core.columns import Columns
 from ..core.dataset import as_dataset
-from ..core.problem import (
-    decode_predictions,
-    signed_targets,
-    training_set,
-)
+from ..core.problem import decode_predictions, signed_targets, training_set
 from ..tuned.gram import Gram
-from .kernels import BLOCK, Kernel, Linear, make_kernel
+from ..tuned.removal import BLOCK
+from .kernels import Kernel, Linear, make_kernel
 
 UNCONVERGED = "the SVM did not converge: normalise the features, or lower C"
 
@@ -103,6 +100,10 @@ class KernelMachine(ABC):
     def kernel_for(self, N: int) -> Kernel:
         """The kernel that this learner uses on N features."""
         return make_kernel(self.kernel, N, self.gamma, self.degree)
+
+    @abstractmethod
+    def dual_terms(self, Y: Floats) -> tuple[float, Floats, Floats]:
+        """What the dual adds to K's diagonal, and its lower and upper bounds on U."""
 
     @abstractmethod
     def solve(self, K: Gram, Y: Floats, start: Floats | None = None) -> Expansion:

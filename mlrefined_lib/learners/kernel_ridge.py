@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.checks import check_positive
+from ..optimize.quadratic import solve_with_sum
 from ..tuned.gram import Gram
 from .kernel_machine import Expansion, KernelMachine
 
@@ -22,14 +23,16 @@ class KernelRidge(KernelMachine):
         if self.lam is not None:
             check_positive("lam", self.lam)
 
+    def dual_terms(self, Y: Floats) -> tuple[float, Floats, Floats]:
+        unbounded = np.full(Y.shape, np.inf)
+        return 1.0 if self.lam is None else len(Y) * self.lam, -unbounded, unbounded
+
     def solve(self, K: Gram, Y: Floats, start: Floats | None = None) -> Expansion:
-        P, mean = len(Y), Y.mean(axis=0)
-        ridge = 1.0 if self.lam is None else P * self.lam
+        mean, ridge = Y.mean(axis=0), self.dual_terms(Y)[0]
+        y = (Y - mean)[:, 0]
         # Solve (K + P lam I) u + b = y, with the b that makes Σu = 0.
-        V = K.solver(np.arange(P), ridge)(np.column_stack([np.ones(P), Y - mean]))
-        b = V[:, 1:].sum(axis=0) / V[:, 0].sum()
-        U = V[:, 1:] - V[:, :1] * b
-        return Expansion(U, mean + b, float(np.vdot(U, Y - mean)) / 2, converged=True)
+        u, b = solve_with_sum(K.solver(np.arange(len(y)), ridge), y, total=0.0)
+        return Expansion(u[:, None], mean + b, float(u @ y) / 2, converged=True)
 
 
 def kernel_ridge(

@@ -1,7 +1,6 @@
 """Kernels, each beside its derivatives in the features' scaling factors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +8,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.checks import check_choice, check_count, check_positive
 from ..tuned.gram import Dense, Gram, linear_gram
+from ..tuned.removal import BLOCK, gaussian_exponent, gaussian_removal, polynomial_removal
 
 KERNELS = ("linear", "polynomial", "gaussian")
 MAX_POINTS = 10_000  # one kernel matrix is then 0.8 GB, and training holds about four
-BLOCK = 2**16  # entries of a kernel matrix worked on at once: few enough to stay in the cache
 
 
 class Kernel(ABC):
@@ -94,15 +93,7 @@ class Polynomial(Kernel):
         return 2 * self.gamma * self.degree * np.einsum("pn,pn->n", X, A @ X)
 
     def removal(self, X: Floats, U: Floats) -> Floats:
-        # Without feature n the base falls by t = γ x_pn x_qn. By the binomial theorem,
-        # (base - t)^degree is a short sum of powers of t, and each is one matrix product.
-        base, M = self._base(X, X), U @ U.T
-        change, coefficient = np.zeros(X.shape[1]), 1.0
-        for j in range(1, self.degree + 1):
-            coefficient *= -self.gamma * (self.degree - j + 1) / j
-            A, power = M * base ** (self.degree - j), X**j
-            change -= coefficient * np.einsum("pn,pn->n", power, A @ power)
-        return change / 2
+        return polynomial_removal(self._base(X, X), X, U, self.gamma, self.degree)
 
     def _base(self, X: Floats, Z: Floats) -> Floats:
         return 1 + self.gamma * (X @ Z.T)
@@ -115,7 +106,7 @@ class Gaussian(Kernel):
     gamma: float
 
     def matrix(self, X: Floats, Z: Floats | None = None) -> Floats:
-        exponent = self._exponent(X, X if Z is None else Z)
+        exponent = gaussian_exponent(X, X if Z is None else Z, self.gamma)
         if Z is None:
             np.fill_diagonal(exponent, 0)
         return np.exp(exponent, out=exponent)
@@ -131,52 +122,7 @@ class Gaussian(Kernel):
         return -4 * self.gamma * (A.sum(axis=1) @ X**2 - np.einsum("pn,pn->n", X, A @ X))
 
     def removal(self, X: Floats, U: Floats) -> Floats:
-        # Without feature n, K_pq is multiplied by exp(γ (x_pn - x_qn)²). Done directly that is
-        # P² exponentials a feature. Where γ x² is small, a series of matrix products is quicker.
-        reach = 2 * self.gamma * np.max(X**2, axis=0)
-        mild = reach <= 2
-        change = np.empty(X.shape[1])
-        if mild.any():
-            A = self.matrix(X) * (U @ U.T)
-            change[mild] = self._removal_by_series(X[:, mild], A, reach[mild].max())
-        if not mild.all():
-            change[~mild] = sum(self._removal_by_blocks(X, U, X.T[~mild]))
-        return change
-
-    def _removal_by_series(self, X: Floats, A: Floats, reach: float) -> Floats:
-        """exp(γ(x - z)²) = exp(γx²) exp(γz²) Σ_j (-2γxz)^j / j!, summed to rounding error."""
-        np.fill_diagonal(A, 0)
-        term, kept = np.exp(self.gamma * X**2), np.zeros(X.shape[1])
-        j, coefficient, bound = 0, 1.0, 1.0
-        while bound > 1e-16:
-            kept += coefficient * np.einsum("pn,pn->n", term, A @ term)
-            j += 1
-            term *= np.sqrt(2 * self.gamma) * X
-            coefficient, bound = -coefficient / j, bound * reach / j
-        return (A.sum() - kept) / 2
-
-    def _removal_by_blocks(self, X: Floats, U: Floats, columns: Floats) -> Iterator[Floats]:
-        """Each block of rows' share of the change, for each of `columns`."""
-        height = max(1, BLOCK // len(X))
-        for top in range(0, len(X), height):
-            rows = slice(top, top + height)
-            exponent, M = self._exponent(X[rows], X[top:]), U[rows] @ U[top:].T
-            M[:, height:] *= 2  # K is symmetric: the blocks to the right stand for those below
-            K = np.exp(exponent)
-            without = (
-                np.exp(np.minimum(exponent + self.gamma * (x[rows, None] - x[top:]) ** 2, 0))
-                for x in columns
-            )
-            yield np.array([np.vdot(M, K - K_n) / 2 for K_n in without])
-
-    def _exponent(self, X: Floats, Z: Floats) -> Floats:
-        """-γ |x - z|², measured from one of the points so that a far-off origin costs no digits."""
-        X, Z = X - Z[:1], Z - Z[:1]
-        D = X @ (2 * Z.T)
-        D -= np.einsum("pn,pn->p", X, X)[:, None]
-        D -= np.einsum("qn,qn->q", Z, Z)
-        D *= self.gamma
-        return np.minimum(D, 0, out=D)
+        return gaussian_removal(X, U, self.gamma)
 
 
 def make_kernel(name: str, N: int, gamma: float | None = None, degree: int = 2) -> Kernel:

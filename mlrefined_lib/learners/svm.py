@@ -24,6 +24,10 @@ class SVM(KernelMachine):
         check_positive("C", self.C)
         check_choice("slack", self.slack, SLACKS)
 
+    def dual_terms(self, Y: Floats) -> tuple[float, Floats, Floats]:
+        ridge, cap = (0.0, self.C) if self.slack == "hinge" else (1 / self.C, np.inf)
+        return ridge, np.minimum(cap * Y, 0), np.maximum(cap * Y, 0)
+
     def solve(self, K: Gram, Y: Floats, start: Floats | None = None) -> Expansion:
         U, b, objective, converged = np.empty(Y.shape), np.empty(Y.shape[1]), 0.0, True
         for c, y in enumerate(Y.T):
@@ -56,7 +60,7 @@ def svm(
     The linear kernel has no such limit.
 
     Args:
-        C: The price of slack. Larger values fit the training points more tightly.
+        C: The cost of slack in the soft margin. Larger values fit the training points more tightly.
         kernel: "linear", x·z; "polynomial", (1 + γ x·z)^degree; or "gaussian", exp(-γ |x - z|²).
         gamma: γ. By default 1/N, which keeps γ |x - z|² near 2 however many features there are.
         degree: The polynomial kernel's degree.

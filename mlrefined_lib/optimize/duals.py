@@ -6,7 +6,8 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..tuned.gram import Gram, as_gram
-from .quadratic import Program, minimise_quadratic
+from ..tuned.interior_point import interior_point
+from .quadratic import Program, Solution, active_set
 
 SLACKS = ("hinge", "squared")
 
@@ -50,3 +51,13 @@ def enclosing_ball(K: Floats | Gram, *, ridge: float = 0.0, start: Floats | None
     program = Program(gram, c=diagonal / 2, y=np.ones(len(diagonal)), total=1.0, C=np.inf)
     beta, _, minimum, converged = minimise_quadratic(program, start)
     return Ball(beta, max(-2 * minimum, 0.0), converged)
+
+
+def minimise_quadratic(program: Program, start: Floats | None) -> Solution:
+    """Guess that the bounds in force are those at `start`, or none. If that fails, go slowly."""
+    if start is None:
+        a = np.zeros(len(program.y))
+        low = high = np.zeros(len(a), bool)
+    else:
+        a, low, high = start, start <= 0, start >= program.C
+    return active_set(program, a, 0.0, low, high, patience=3) or interior_point(program)

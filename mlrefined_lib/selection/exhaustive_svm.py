@@ -1,19 +1,49 @@
 """The fewest features that separate the classes, found by trying every subset."""
 
+from collections.abc import Iterator
 from itertools import combinations
 from math import comb
 
 import numpy as np
 
-from ..core.arrays import Features, Floats, Target
+from ..core.arrays import Features, Floats, Indices, Target
 from ..core.checks import check_max_size
 from ..core.path import Path
 from ..core.problem import prepare, signed_targets
 from ..core.progress import progress
-from ..optimize.linear_program import solve_l1_svm
+from ..learners.linear_svms import Classifier, classifier, classifier_path
+from ..tuned.l1_working_set import solve_l1_svm
 
 MAX_SUBSETS = 100_000  # each costs a linear program, so this many take minutes
 SEPARATED = 1e-7  # a hinge cost below this is zero
+
+
+def search_sizes(
+    X: Floats, Y: Floats, usable: Indices, max_size: int
+) -> Iterator[tuple[Classifier, int]]:
+    """Yield each size's best classifier and the number of subsets tried, until one separates."""
+    for k in range(max_size + 1):
+        subsets = progress(combinations(usable, k), f"Size {k}", comb(len(usable), k))
+        best, tried = None, 0
+        for subset in subsets:
+            tried += 1
+            fit = least_hinge_cost(X, Y, np.array(subset, dtype=np.intp))
+            if fit.hinge_cost == 0:
+                yield fit, tried
+                return
+            if best is None or fit.hinge_cost < best.hinge_cost - 1e-9:
+                best = fit
+        assert best is not None
+        yield best, tried
+
+
+def least_hinge_cost(X: Floats, Y: Floats, subset: Indices) -> Classifier:
+    """The ℓ1-SVM on the subset with no penalty on its weights: one machine for each column of Y."""
+    fits = [solve_l1_svm(X[:, subset], y, np.ones(len(X)), np.zeros(len(subset))) for y in Y.T]
+    cost = sum(fit.alpha.sum() for fit in fits) / Y.size  # the dual's value equals the primal's
+    W = np.zeros((X.shape[1], len(fits)))
+    W[subset] = np.column_stack([fit.w for fit in fits])
+    return classifier(np.array([fit.b for fit in fits]), W, cost if cost > SEPARATED else 0, subset)
 
 
 def exhaustive_svm(X: Features, y: Target = None, *, max_size: int | None = None) -> Path:
@@ -24,7 +54,7 @@ def exhaustive_svm(X: Features, y: Target = None, *, max_size: int | None = None
     ends at the first subset that does: the optimum that `l0_svm` approximates. It is for small
     problems, and refuses one with more than 100,000 subsets of up to `max_size` features.
 
-    `details["tried"]` counts the subsets tried at each size.
+    Each step has that classifier's weights. `details["tried"]` counts the subsets of each size.
 
     >>> X = [[0, 0, 5], [2, 0, 1], [0, 2, 3], [2, 1, 2], [1, 2, 4]]
     >>> path = exhaustive_svm(X, [0, 0, 0, 1, 1])
@@ -41,34 +71,12 @@ def exhaustive_svm(X: Features, y: Target = None, *, max_size: int | None = None
                 f"{N:,} features have {subsets:,} subsets of size {k} or less, past the limit of"
                 f" {MAX_SUBSETS:,}: lower max_size, or use l0_svm"
             )
-    supports, costs, tried = [], [], []
-    for k in range(most + 1):
-        best, least, count = [], np.inf, 0
-        for subset in progress(combinations(problem.usable, k), f"Size {k}", comb(N, k)):
-            cost, count = least_hinge_cost(problem.X[:, list(subset)], Y), count + 1
-            if cost < least - 1e-9:
-                best, least = list(subset), cost
-            if least == 0:
-                break
-        supports.append(best)
-        costs.append(least)
-        tried.append(count)
-        if least == 0:
-            break
-    failure = [f"No subset of size {most} or less separates the classes."] if costs[-1] else []
-    return Path(
-        supports,
-        names=problem.names,
-        criterion=costs,
+    found, tried = zip(*search_sizes(problem.X, Y, problem.usable, most), strict=True)
+    failure = f"No subset of size {most} or less separates the classes."
+    return classifier_path(
+        found,
+        problem=problem,
         method="Exhaustive SVM",
-        criterion_name="hinge cost",
-        notes=[*problem.notes, *failure],
-        details={"tried": tried},
+        notes=[failure] if found[-1].hinge_cost else [],
+        details={"tried": list(tried)},
     )
-
-
-def least_hinge_cost(X: Floats, Y: Floats) -> float:
-    """The ℓ1-SVM's program with the weights free of charge, averaged over the columns of Y."""
-    fits = [solve_l1_svm(X, y, np.ones(len(X)), np.zeros(X.shape[1])) for y in Y.T]
-    cost = sum(fit.alpha.sum() for fit in fits) / Y.size  # the dual's value equals the primal's
-    return float(cost) if cost > SEPARATED else 0.0

@@ -1,7 +1,6 @@
 """The ℓ0-SVM: approach the fewest features by retraining on a smooth stand-in for their count."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -14,16 +13,16 @@ from ..core.path import Path
 from ..core.problem import prepare, signed_targets
 from ..core.progress import progress
 from ..core.ranking import largest_first
-from ..optimize.linear_program import balance_each, class_pull
-from .linear_svms import Classifier, Machines, Record, hinge_cost
+from ..learners.linear_svms import LinearSVMs, class_gaps, classifier, classifier_path, hinge_cost
+from ..tuned.step_weights import CutWeights
 
 VARIANTS = ("l2", "l1", "exponential")
-SETTLED = 1e-4  # no feature's weights have moved by more than this fraction of their size
+TOLERANCE = 1e-4  # settled: no feature's weights move by more than this fraction of their size
 
 
 def multiplicative_update(
-    X: Floats, train: Callable[[Floats], Classifier], norm: int
-) -> Iterator[Classifier]:
+    X: Floats, train: Callable[[Floats], tuple[Floats, Floats]], norm: int
+) -> Iterator[tuple[Floats, Floats]]:
     """Train on rescaled features, multiply each scale by the size of its weight, and repeat.
 
     X is (P, N). `train` gives the biases and the weights, one column for each machine, of an
@@ -36,7 +35,7 @@ def multiplicative_update(
         w = np.zeros((len(z), len(b)))
         w[alive] = z[alive, None] * v  # the same classifier, for the unscaled features
         z[alive] *= np.linalg.norm(v, norm, axis=1)  # z ← z |v|
-        z[z < 1e-8] = 0  # past saving
+        z[z < 1e-8] = 0  # it would only shrink further
         w[z == 0] = 0
         yield b, w
         # Were all the scales to shrink together, slack would be cheaper than any weight.
@@ -45,12 +44,12 @@ def multiplicative_update(
 
 
 def exponential_update(
-    X: Floats, train: Callable[[Floats, Floats], Classifier], a: float
-) -> Iterator[Classifier]:
-    """Solve the ℓ1-SVM with each |w_n| priced at the slope of 1 - exp(-a|w_n|), and repeat."""
+    X: Floats, train: Callable[[Floats, Floats], tuple[Floats, Floats]], a: float
+) -> Iterator[tuple[Floats, Floats]]:
+    """Solve the ℓ1-SVM with each |w_n| weighted by the slope of 1 - exp(-a|w_n|), and repeat."""
     size = np.zeros(X.shape[1])
     while True:
-        # The floor keeps a price above the solver's tolerance.
+        # The lower limit keeps each penalty above the solver's tolerance.
         b, w = train(X, np.maximum(a * np.exp(-a * size), 1e-6))
         size = np.abs(w).sum(axis=1)
         yield b, w
@@ -89,7 +88,7 @@ def l0_svm(
         X: The features, shape (P, N), or a Dataset.
         y: The class of each point.
         variant: "l2", "l1" or "exponential".
-        C: The price of slack. A smaller C settles on fewer features.
+        C: The cost of slack. A smaller C settles on fewer features.
         a: The steepness of the exponential.
         iterations: The most iterations to allow.
 
@@ -105,44 +104,41 @@ def l0_svm(
     C, a = check_positive("C", C), check_positive("a", a)
     iterations = check_count("iterations", iterations)
     problem = prepare(X, y, task="classification")
-    Z, Y = problem.X, signed_targets(problem.y)
-    machines, norm = Machines(Y, balance_each(Y)), 2 if variant == "l2" else 1
-    train = partial(machines.train_l2 if norm == 2 else machines.train_l1, C=C)
+    X, Y = problem.X, signed_targets(problem.y)
+    svms, norm = LinearSVMs(Y, balanced=True), 2 if variant == "l2" else 1
+    train = partial(svms.train_l2 if norm == 2 else svms.train_l1, C=C)
     if variant == "exponential":
-        updates = exponential_update(Z, train, a)
+        updates = exponential_update(X, train, a)
     else:
-        updates = multiplicative_update(Z, train, norm)
+        updates = multiplicative_update(X, train, norm)
 
-    record, notes, previous = Record(), list(problem.notes), np.zeros(Z.shape[1])
+    found, previous = [], np.zeros(X.shape[1])
     for b, w in progress(islice(updates, iterations), "ℓ0-SVM"):
-        record.add(b, w, hinge_cost(b + Z @ w, Y))
+        found.append(classifier(b, w, hinge_cost(b + X @ w, Y)))
         size = np.abs(w).sum(axis=1)
         if variant == "exponential":  # large weights cost next to nothing, and are free to drift
             size = -np.expm1(-a * size)
-        if (np.abs(size - previous) <= SETTLED * size).all():
-            notes.append(f"The update settled on {len(record.supports[-1]):,} of the features.")
+        if (np.abs(size - previous) <= TOLERANCE * size).all():
+            notes = [f"The update settled on {len(found[-1].support):,} of the features."]
             break
         previous = size
     else:
-        notes.append(warn_unconverged(f"the update had not settled in {iterations} iterations"))
-    if not machines.converged:
+        notes = [warn_unconverged(f"the update had not settled in {iterations} iterations")]
+    if not svms.converged:
         notes.append(warn_unconverged("an SVM did not converge: a smaller C may help"))
 
-    about: dict[str, Any] = dict(
-        names=problem.names, method="ℓ0-SVM", notes=notes, approximate=True
-    )
-    knob = np.arange(1, len(record.costs) + 1)
-    iterates = record.path(knob=knob, knob_name="iteration", criterion_name="hinge cost", **about)
-    # Features that no iterate used are ranked by the difference between the classes' means.
-    pull = class_pull(Z, Y)
-    order, last = _by_survival(iterates, problem.usable[largest_first(pull[problem.usable])], norm)
+    about: dict[str, Any] = dict(problem=problem, method="ℓ0-SVM", notes=notes, approximate=True)
+    iterates = classifier_path(found, knob=range(1, len(found) + 1), knob_name="iteration", **about)
+    # Features that no iterate used are ranked by the gap between the classes' means.
+    order = problem.usable[largest_first(class_gaps(X, Y)[problem.usable])]
+    order, last = _by_survival(iterates, order, norm)
     sizes = np.arange(len(order), 0, -1) if len(order) else np.zeros(1, np.intp)
     sources = last[::-1] if len(order) else np.zeros(1, np.intp)
     return Path.from_order(
         order,
         sizes=sizes,
-        weights=_CutWeights(iterates, order, sizes, sources),
-        biases=np.array(record.biases)[sources],
+        weights=CutWeights(iterates, order, sizes, sources),
+        biases=np.array([iterate.bias for iterate in found])[sources],
         details={"iterates": iterates},
         **about,
     )
@@ -157,19 +153,3 @@ def _by_survival(iterates: Path, order: Indices, norm: int) -> tuple[Indices, In
         alive = step.support[largest_first(size)]
         order, last[alive] = np.append(alive, order[~np.isin(order, alive)]), t
     return order, last[order]
-
-
-@dataclass(frozen=True, eq=False)
-class _CutWeights:
-    """Each step's weights, cut from iterate `sources[t]` on demand: N steps store no N × N."""
-
-    iterates: Path
-    order: Indices
-    sizes: Indices
-    sources: Indices
-
-    def __len__(self) -> int:
-        return len(self.sizes)
-
-    def __getitem__(self, t: int) -> Floats:
-        return np.asarray(self.iterates[self.sources[t]].weights)[self.order[: self.sizes[t]]]

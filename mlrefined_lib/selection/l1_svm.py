@@ -1,6 +1,7 @@
 """The ℓ1-SVM: a margin measured so that most weights end at exactly zero."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,36 @@ from ..core.path import Path
 from ..core.problem import prepare, signed_targets
 from ..core.progress import progress
 from ..core.ranking import largest_first
-from ..optimize.linear_program import balance_each, class_pull
-from .linear_svms import Machines, Record, hinge_cost
+from ..learners.linear_svms import (
+    Classifier,
+    LinearSVMs,
+    class_gaps,
+    classifier,
+    classifier_path,
+    hinge_cost,
+)
 
 GRID = np.geomspace(0.99, 1000, 25)  # values of C, in units of the first that selects anything
-MOST = 100  # the default grid ends once more features than this are in
+USUAL_SIZE = 100  # the default grid ends once more features than this are in
+
+
+def l1_solutions(X: Floats, svms: LinearSVMs, Cs: Floats) -> Iterator[Classifier]:
+    """Yield the ℓ1-SVM at each C. Each machine is the linear program `l1_program`."""
+    for C in Cs:
+        b, W = svms.train_l1(X, C=C)
+        yield classifier(b, W, hinge_cost(b + X @ W, svms.Y, svms.importance))
+
+
+def cuts(X: Floats, svms: LinearSVMs, whole: Classifier) -> Iterator[Classifier]:
+    """Yield the classifier cut down to its 0, 1, 2, ... largest weights."""
+    W = whole.weights.reshape(len(whole.support), svms.Y.shape[1])
+    ranked = largest_first(np.abs(W).sum(axis=1))
+    order, weights = whole.support[ranked], whole.weights[ranked]
+    f = np.zeros(svms.Y.shape) + whole.bias
+    for k in range(len(order) + 1):
+        if k:
+            f += np.outer(X[:, order[k - 1]], weights[k - 1])
+        yield Classifier(order[:k], weights[:k], whole.bias, hinge_cost(f, svms.Y, svms.importance))
 
 
 def l1_svm(
@@ -56,48 +82,31 @@ def l1_svm(
     array([0, 1])
     """
     problem = prepare(X, y, task="classification")
-    Z, Y, N = problem.X, signed_targets(problem.y), len(problem.names)
     if Cs is not None and max_size is not None:
         raise ValueError("max_size ends the default path of C: give either Cs or max_size")
-    limit = check_max_size(max_size, N)
-    most = max(MOST, max_size or 0)
-    mass = balance_each(Y) if balanced else np.ones(Y.shape)
-    # While w = 0 a feature's pull is C times its class pull, and it enters when that reaches 1.
-    pull = class_pull(Z, Y).max()
-    values = GRID / (pull if pull > 1e-8 else 1.0) if Cs is None else check_grid("Cs", Cs)
+    limit, most = check_max_size(max_size, len(problem.names)), max(USUAL_SIZE, max_size or 0)
+    X, svms = problem.X, LinearSVMs(signed_targets(problem.y), balanced=balanced)
+    about: dict[str, Any] = dict(problem=problem, method="ℓ1-SVM")
+    if Cs is not None:
+        grid = check_grid("Cs", Cs)
+        found = list(progress(l1_solutions(X, svms, grid), "ℓ1-SVM", len(grid)))
+        return classifier_path(found, knob=grid, knob_name="C", **about)
 
-    machines, record, notes = Machines(Y, mass), Record(), list(problem.notes)
-    for C in progress(values, "ℓ1-SVM"):
-        b, W = machines.train_l1(Z, C=C)
-        record.add(b, W, hinge_cost(b + Z @ W, Y, mass))
-        if Cs is None and len(record.supports[-1]) > most:
-            notes.append(f"C rose until {most} features were in: max_size takes it further.")
+    gap = class_gaps(X, svms.Y).max()  # the first feature enters when C times this reaches 1
+    grid, found = GRID / (gap if gap > 1e-8 else 1.0), []
+    for solution in progress(l1_solutions(X, svms, grid), "ℓ1-SVM", len(grid)):
+        found.append(solution)
+        if len(solution.support) > most:
+            about["notes"] = [f"C rose until {most} features were in: max_size takes it further."]
             break
-        if Cs is None and record.costs[-1] < 1e-9:  # separated, so a larger C changes nothing
+        if solution.hinge_cost < 1e-9:  # separated, so a larger C changes nothing
             break
-    about: dict[str, Any] = dict(
-        names=problem.names, method="ℓ1-SVM", criterion_name="hinge cost", notes=notes
-    )
-    solutions = record.path(knob=values[: len(record.costs)], knob_name="C", **about)
-    return solutions if Cs is not None else _best_cuts(solutions, Z, Y, mass, limit, about)
-
-
-def _best_cuts(
-    solutions: Path, X: Floats, Y: Floats, mass: Floats, limit: int, about: dict[str, Any]
-) -> Path:
-    """For each size k, the k largest weights of whichever solution they leave the lowest cost."""
-    K = min(limit, solutions.sizes.max())
-    costs, best = np.full(K + 1, np.inf), {}
-    for step in solutions:
-        w = np.asarray(step.weights)
-        W = w.reshape(len(w), -1)
-        order = step.support[largest_first(np.abs(W[step.support]).sum(axis=1))]
-        scores = np.zeros(Y.shape) + step.bias
-        for k in range(min(K, len(order)) + 1):
-            if k:
-                scores += np.outer(X[:, order[k - 1]], W[order[k - 1]])
-            if (cost := hinge_cost(scores, Y, mass)) < costs[k] - 1e-9:
-                costs[k], best[k] = cost, (order[:k], w[order[:k]], step.bias, step.knob)
-    supports, weights, biases, Cs = zip(*(best[k] for k in range(K + 1)), strict=True)
-    details = {"solutions": solutions, "C": np.array(Cs)}
-    return Path(supports, criterion=costs, weights=weights, biases=biases, details=details, **about)
+    best: dict[int, Classifier] = {}  # for each size
+    source: dict[int, float] = {}  # the C that it was cut from
+    for C, solution in zip(grid, found, strict=False):
+        for k, cut in enumerate(islice(cuts(X, svms, solution), limit + 1)):
+            if k not in best or cut.hinge_cost < best[k].hinge_cost - 1e-9:
+                best[k], source[k] = cut, C
+    solutions = classifier_path(found, knob=grid[: len(found)], knob_name="C", **about)
+    details = {"solutions": solutions, "C": np.array(list(source.values()))}
+    return classifier_path(list(best.values()), details=details, **about)

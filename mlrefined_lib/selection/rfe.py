@@ -1,35 +1,66 @@
 """Recursive feature elimination: train, drop the features that matter least, and train again."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import replace
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Target
 from ..core.checks import check_choice, check_size, warn_unconverged
 from ..core.path import Path
-from ..core.problem import Problem, prepare, signed_targets
+from ..core.problem import Problem, prepare
 from ..core.progress import progress
 from ..core.ranking import largest_first
-from ..learners.kernel_machine import UNCONVERGED, KernelMachine
+from ..learners.inspection import Summary, linear_weights, summarise, train
+from ..learners.kernel_machine import UNCONVERGED, KernelFit, KernelMachine
 from ..learners.kernel_ridge import kernel_ridge
 from ..learners.protocol import Learner, task_of
-from ..learners.svm import svm
-from ..tuned.downdating import eliminate_by_downdating
-from .trainer import LazyWeights, Trainer
+from ..learners.svm import SVM, svm
+from ..tuned.downdating import eliminate_quickly
+from ..tuned.step_weights import RetrainedWeights
 
 
-class Round(NamedTuple):
-    """What one model was like, and the features that it gave up, best first, with their scores."""
+def eliminate(
+    learner: Learner, problem: Problem, features: Indices, sizes: Sequence[int], criterion: str
+) -> Iterator[tuple[Indices, Floats, Summary]]:
+    """Cut `features` down to each size in turn. Yield those dropped, their scores and the model."""
+    model = None
+    for size in sizes:
+        X = problem.X[:, features]  # shape (P, k)
+        model = train(learner, X, problem, previous=model)
+        scores = score_features(learner, model, X, problem, criterion)  # shape (k,)
+        ranked = largest_first(scores)
+        best, worst = ranked[:size], ranked[size:]
+        yield features[worst], scores[worst], summarise(model, X, problem)
+        features = features[np.sort(best)]
 
-    dropped: Indices
-    scores: Floats
-    criterion: float
-    bias: Any
-    weights: Floats | None
-    converged: bool
+
+def score_features(
+    learner: Learner, model: Any, X: Floats, problem: Problem, criterion: str
+) -> Floats:
+    """How much the model, which the learner trained on X, would miss each column."""
+    if isinstance(model, KernelFit):
+        scores = model.removal_costs() if criterion == "objective" else model.sensitivities(X)
+        all_zero = np.abs(scores).max() <= 1e-13 * model.objective
+        if all_zero and isinstance(learner, SVM) and learner.slack == "hinge":
+            # Where one class is much the commoner, the hinge's minimum can be w = 0 exactly,
+            # which says nothing of any feature. Squared slack still tells them apart.
+            squared = replace(learner, slack="squared")
+            return score_features(squared, train(squared, X, problem), X, problem, criterion)
+    elif (W := linear_weights(model)) is not None:
+        scores = (W**2).sum(axis=1)
+    elif hasattr(model, "feature_importances_") and criterion == "objective":
+        scores = np.asarray(model.feature_importances_, dtype=float)
+    else:  # the model can only predict
+        raise ValueError(
+            f"rfe cannot score features by {criterion} with {learner!r}: use svm(),"
+            " kernel_ridge(), linear_model(), an estimator with coef_ or, for the criterion"
+            " 'objective', one with feature_importances_. Of a pipeline, pass the last step"
+        )
+    # A score that is only rounding error must tie with the others that are.
+    return np.where(np.abs(scores) <= 1e-22 * np.abs(scores).max(), 0.0, scores)
 
 
 def rfe(
@@ -71,69 +102,34 @@ def rfe(
     problem = prepare(X, y, task=task_of(learner))
     if learner is None:
         learner = kernel_ridge(kernel="linear") if problem.task == "regression" else svm()
-    schedule = _schedule(problem, step, sizes)
-    about: dict[str, Any] = dict(names=problem.names, method="Recursive feature elimination")
+    sizes, method = _schedule(problem, step, sizes), "Recursive feature elimination"
     if len(problem.usable) == 0:
-        return Path.from_order([], sizes=[0], notes=problem.notes, **about)
+        return Path.from_order([], sizes=[0], problem=problem, method=method)
 
-    trainer = Trainer(learner, problem, criterion)
-    # Weights are kept for the last steps, as many as fit in half the space of X.
-    affordable = np.cumsum(schedule[::-1])[::-1] * trainer.machines <= problem.X.size / 2 + 1e4
+    rounds = eliminate_quickly(eliminate, learner, problem, [*sizes[1:], 0], criterion)
     order, scores = problem.usable.copy(), np.zeros(len(problem.names))
-    criteria, biases, kept, converged = [], [], {}, True
-    for t, done in enumerate(progress(_rounds(trainer, schedule), "RFE", len(schedule))):
-        order[schedule[t] - len(done.dropped) : schedule[t]] = done.dropped
-        scores[done.dropped] = done.scores
-        criteria.append(done.criterion)
-        biases.append(done.bias)
-        converged &= done.converged
-        if affordable[t] and done.weights is not None:
-            kept[t] = done.weights
-    if biases[-1] is not None:
-        retrainer = trainer if len(kept) < len(schedule) else None
-        about |= dict(weights=LazyWeights(order, schedule, kept, retrainer), biases=biases)
+    weights = RetrainedWeights(learner, problem, order, sizes)
+    criteria, biases, converged = [], [], True
+    for t, (dropped, their_scores, model) in enumerate(progress(rounds, "RFE", len(sizes))):
+        order[sizes[t] - len(dropped) : sizes[t]] = dropped  # it fills from the back
+        scores[dropped] = their_scores
+        criteria.append(model.criterion)
+        biases.append(model.bias)
+        weights.keep(t, model.weights)
+        converged &= model.converged
+    linear = biases[-1] is not None
     return Path.from_order(
         order,
-        sizes=schedule,
+        sizes=sizes,
+        problem=problem,
         criterion=criteria,
+        weights=weights if linear else None,
+        biases=biases if linear else None,
+        method=method,
         criterion_name="objective" if isinstance(learner, KernelMachine) else "training error",
-        notes=[*problem.notes, *([] if converged else [warn_unconverged(UNCONVERGED)])],
+        notes=[] if converged else [warn_unconverged(UNCONVERGED)],
         details={"scores": scores},
-        **about,
     )
-
-
-def eliminate(trainer: Trainer, features: Indices, sizes: Sequence[int]) -> Iterator[Round]:
-    """Cut `features` down to each of `sizes` in turn, yielding what each round did."""
-    model = None
-    for size in sizes:
-        X = trainer.problem.X[:, features]  # shape (P, k)
-        model = trainer.train(X, previous=model)
-        scores = trainer.score(model, X)  # shape (k,): how much each feature would be missed
-        ranked = largest_first(scores)
-        best, worst = ranked[:size], ranked[size:]
-        yield Round(features[worst], scores[worst], *trainer.describe(model, X))
-        features = features[np.sort(best)]
-
-
-def _rounds(trainer: Trainer, schedule: list[int]) -> Iterator[Round]:
-    """Every round: by downdating while a linear machine has more features than points."""
-    learner, X, y = trainer.learner, trainer.problem.X, trainer.problem.y
-    alive, t = np.zeros(X.shape[1], bool), 0
-    alive[trainer.problem.usable] = True
-    if isinstance(learner, KernelMachine) and learner.kernel == "linear":
-        Y = y[:, None] if trainer.problem.classes is None else signed_targets(y)
-        factor = 0.5 if trainer.criterion == "objective" else len(X)
-        singles = eliminate_by_downdating(learner, X, Y, trainer.problem.usable)
-        for size, next_size in pairwise(schedule):
-            if size <= len(X) or next_size < size - 1:
-                break
-            n, w2, (_, b, objective, converged) = next(singles)
-            bias = b if len(b) > 1 else b[0]
-            yield Round(np.array([n]), np.array([factor * w2]), objective, bias, None, converged)
-            alive[n], t = False, t + 1
-        del singles
-    yield from eliminate(trainer, np.flatnonzero(alive), [*schedule[t + 1 :], 0])
 
 
 def _schedule(problem: Problem, step: Any, sizes: Sequence[int] | None) -> list[int]:

@@ -1,25 +1,95 @@
-"""Scaling factors: turn each feature's switch into a dial, and set the dials by descent."""
+"""Scaling factors: give each feature a scale σ_n, and descend the radius-margin bound T = R²W².
 
-from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Any
+The unknowns are θ = (log σ_1, ..., log σ_N, log C). In logarithms they stay positive, and
+features of very different importance move at comparable speeds.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Target
 from ..core.checks import check_count, check_fraction, warn_unconverged
-from ..core.dataset import Dataset, as_dataset
+from ..core.dataset import Dataset
 from ..core.inputs import check_finite
-from ..core.normalisation import Normaliser
 from ..core.path import Path
 from ..core.problem import Problem, prepare, signed_targets
 from ..core.progress import progress
 from ..core.ranking import largest_first
-from ..learners.kernels import Kernel
+from ..learners.kernel_machine import Expansion
+from ..learners.kernels import Kernel, Linear
 from ..learners.svm import SVM, svm
-from .bound_descent import Trained, descend_bound
+from ..optimize.duals import Ball, enclosing_ball
 
+MAX_STEP = 0.5  # no entry of θ moves further than this in one step
+TOLERANCE = 1e-5  # a step that cannot lower log T by this much is not worth taking
 PATIENCE = 10  # steps that the validation error may stay above its lowest
+
+
+class Trained(NamedTuple):
+    """The SVMs, one for each column of Y, the enclosing ball, and the bound T at one θ."""
+
+    theta: Floats
+    machines: Expansion
+    ball: Ball
+    bound: float
+
+
+def descend_bound(
+    X: Floats, Y: Floats, kernel: Kernel, theta: Floats, hold_C: int
+) -> Iterator[Trained]:
+    """Yield the start and each step downhill. C stays put for the first `hold_C` steps."""
+    now, eta = train(X, Y, kernel, theta), MAX_STEP
+    yield now
+    for t in count():
+        gradient = bound_gradient(X, kernel, now)
+        if t < hold_C:
+            gradient[-1] = 0
+        steepest = np.abs(gradient).max()
+        while eta * (gradient @ gradient) > TOLERANCE * steepest:
+            trial = train(X, Y, kernel, now.theta - eta * gradient / steepest, now)
+            if np.log(now.bound / trial.bound) > TOLERANCE:
+                now, eta = trial, min(2 * eta, MAX_STEP)
+                break
+            eta /= 2  # too far: try half the step
+        else:  # no step helps
+            if t >= hold_C:
+                return
+            eta = MAX_STEP  # one may yet, when C is set free
+        yield now
+
+
+def train(
+    X: Floats, Y: Floats, kernel: Kernel, theta: Floats, near: Trained | None = None
+) -> Trained:
+    """Solve both duals on the scaled points, with squared slack. Y is (P, machines), of ±1."""
+    K, C = kernel.gram(X * np.exp(theta[:-1])), np.exp(theta[-1])
+    machines = svm(C=C, slack="squared").solve(K, Y, start=near.machines.U if near else None)
+    ball = enclosing_ball(K, ridge=1 / C, start=near.ball.beta if near else None)
+    W2 = 2 * machines.objective  # summed over the machines
+    return Trained(theta, machines, ball, ball.radius_squared * W2)
+
+
+def bound_gradient(X: Floats, kernel: Kernel, now: Trained) -> Floats:
+    """∂ log T/∂θ, shape (N + 1,), with the multipliers α and β held at their optima.
+
+    ∂ log T = Σ_pq M_pq ∂(K + I/C)_pq,  where  M = (diag(β) - ββᵀ)/R² - uuᵀ/W²
+    """
+    Z, C = X * np.exp(now.theta[:-1]), np.exp(now.theta[-1])  # the scaled points, (P, N)
+    U, W2 = now.machines.U, np.abs(now.machines.U).sum()  # U is (P, machines), and W² = Σα
+    beta, R2 = now.ball.beta, now.ball.radius_squared
+
+    if isinstance(kernel, Linear):  # the sum has a closed form, and M is never needed
+        spread = np.einsum("p,pn,pn->n", beta, Z, Z) - (beta @ Z) ** 2
+        by_sigma = 2 * spread / R2 - 2 * np.sum((Z.T @ U) ** 2, axis=1) / W2
+    else:
+        M = (np.diag(beta) - np.outer(beta, beta)) / R2 - U @ U.T / W2  # (P, P)
+        by_sigma = kernel.scale_gradient(Z, M)
+    trace = (1 - beta @ beta) / R2 - np.sum(U**2) / W2
+    return np.append(by_sigma, -trace / C)
 
 
 def scaling_factors(
@@ -70,14 +140,12 @@ def scaling_factors(
     if not isinstance(learner, SVM):
         raise ValueError(f"learner must be made by svm(), to have a bound, but is {learner!r}")
     steps, hold_C = check_count("steps", steps), check_count("hold_C", hold_C, least=0)
-    data = as_dataset(X, y)
-    problem = prepare(data, task="classification")
+    problem = prepare(X, y, task="classification")
     usable, N = problem.usable, len(problem.names)
     theta = np.log(np.append(_check_start(start, N)[usable], learner.C))
-    held_out = None if validation is None else _check_validation(validation, data, problem)
-    heading: dict[str, Any] = {"names": problem.names, "method": "Scaling factors"}
+    held_out = None if validation is None else _check_validation(validation, problem)
     if len(usable) == 0:
-        return Path([[]], notes=problem.notes, **heading)
+        return Path([[]], problem=problem, method="Scaling factors")
 
     Z = problem.X if len(usable) == N else problem.X[:, usable]
     Y, kernel = signed_targets(problem.y), learner.kernel_for(len(usable))
@@ -86,8 +154,8 @@ def scaling_factors(
     for t, now in enumerate(progress(descent, "Scaling factors", steps + 1)):
         thetas.append(now.theta)
         bounds.append(now.bound)
-        converged &= now.converged
-        errors.append(held_out.error(Z, Y, kernel, now) if held_out else 0.0)
+        converged &= now.machines.converged and now.ball.converged
+        errors.append(_validation_error(Z, kernel, now, *held_out) if held_out else 0.0)
         # The start cannot be the best step: its factors are usually equal, and rank nothing.
         best = t if t == 1 or errors[t] <= errors[best] else best
         if t - best >= PATIENCE:
@@ -95,15 +163,22 @@ def scaling_factors(
 
     details = _history(np.array(thetas), usable, N, learner, best)
     details |= {"bound": np.array(bounds), "step": best}
-    notes = list(problem.notes)
+    notes = []
     if held_out:
         details["validation_error"] = np.array(errors)
         notes.append(f"The ranking is from step {best}, where the validation error was lowest.")
     if not converged:
         notes.append(warn_unconverged("an SVM did not converge, so the descent may have strayed"))
     order = usable[largest_first(details["sigma"][best, usable])]
-    heading |= {"criterion": details["sigma"][best, order], "criterion_name": "smallest σ"}
-    return Path.from_order(order, notes=notes, details=details, **heading)
+    return Path.from_order(
+        order,
+        problem=problem,
+        criterion=details["sigma"][best, order],
+        method="Scaling factors",
+        criterion_name="smallest σ",
+        notes=notes,
+        details=details,
+    )
 
 
 def _history(thetas: Floats, usable: Indices, N: int, learner: SVM, best: int) -> dict[str, Any]:
@@ -120,29 +195,20 @@ def _history(thetas: Floats, usable: Indices, N: int, learner: SVM, best: int) -
     return {"sigma": sigma, **tuned, "learner": replace(learner, slack="squared", **settings)}
 
 
-@dataclass(frozen=True, eq=False)
-class _Validation:
-    """Validation points, normalised as the training points were, and their classes' numbers."""
-
-    X: Floats
-    classes: Indices
-
-    def error(self, X: Floats, Y: Floats, kernel: Kernel, now: Trained) -> float:
-        """The fraction misclassified by the machines `now`, which were trained on (X, Y)."""
-        sigma = np.exp(now.theta[:-1])
-        U = np.column_stack([dual.alpha for dual in now.machines]) * Y
-        f = kernel.expand(X * sigma, U, self.X * sigma) + [dual.bias for dual in now.machines]
-        predicted = f[:, 0] > 0 if f.shape[1] == 1 else f.argmax(axis=1)
-        return float(np.mean(predicted != self.classes))
+def _validation_error(X: Floats, kernel: Kernel, now: Trained, X_new: Floats, y: Indices) -> float:
+    """The fraction of (X_new, y) misclassified by the machines `now`, which were trained on X."""
+    sigma = np.exp(now.theta[:-1])
+    f = now.machines.b + kernel.expand(X * sigma, now.machines.U, X_new * sigma)
+    return float(np.mean((f[:, 0] > 0 if f.shape[1] == 1 else f.argmax(axis=1)) != y))
 
 
-def _check_validation(validation: Any, data: Dataset, problem: Problem) -> _Validation:
-    """Return the validation points, if they have the training points' columns and classes."""
+def _check_validation(validation: Any, problem: Problem) -> tuple[Floats, Indices]:
+    """The validation points, normalised as the training points were, and their classes' numbers."""
     if isinstance(validation, tuple) and len(validation) == 2:
         validation = Dataset(*validation)
     if not isinstance(validation, Dataset):
         raise ValueError("validation must be a Dataset or a pair (X, y)")
-    (P, N), classes = validation.X.shape, np.unique(data.y)
+    (P, N), data, classes = validation.X.shape, problem.data, np.unique(problem.data.y)
     if P == 0 or len(problem.names) != N:
         raise ValueError(
             f"validation needs some rows and {len(problem.names)} columns, but has shape {(P, N)}"
@@ -152,8 +218,8 @@ def _check_validation(validation: Any, data: Dataset, problem: Problem) -> _Vali
     check_finite(validation.X, validation.names, allow_nan=data.impute or validation.impute)
     if strangers := set(validation.y.tolist()) - set(classes.tolist()):
         raise ValueError(f"validation has the class {min(strangers)!r}, which y does not")
-    X = Normaliser.fit(data.X).apply(validation.X)[:, problem.usable]
-    return _Validation(X, np.searchsorted(classes, validation.y))
+    X = problem.normaliser.apply(validation.X)[:, problem.usable]
+    return X, np.searchsorted(classes, validation.y)
 
 
 def _check_start(start: Any, N: int) -> Floats:

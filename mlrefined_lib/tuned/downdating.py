@@ -1,44 +1,172 @@
-"""Elimination one feature at a time for a linear kernel machine, when N is far above P."""
+"""RFE's rounds for a linear kernel machine that drops one feature at a time from more than P.
 
-from collections.abc import Iterator
+They are the rounds of `selection.rfe.eliminate`, with three savings. K is downdated, not
+rebuilt. Only a shortlist of small weights is watched. And while the same
+multipliers stay on their bounds, each solution follows from the last by a rank-one update.
+"""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
-from ..core.ranking import first_largest
+from ..core.arrays import Floats, Indices, Mask
+from ..core.problem import Problem, signed_targets
+from ..core.ranking import TIE
+from ..learners.inspection import Summary
 from ..learners.kernel_machine import Expansion, KernelMachine
+from ..learners.protocol import Learner
+from ..optimize.quadratic import TOLERANCE
 from .gram import Dense
+
+Round: TypeAlias = tuple[Indices, Floats, Summary]
+
+SHORTEST_RUN, LONGEST_RUN = 8, 128  # rounds to look ahead: fewer would not repay the inverse
+
+
+def eliminate_quickly(
+    eliminate: Callable[..., Iterator[Round]],
+    learner: Learner,
+    problem: Problem,
+    sizes: Sequence[int],
+    criterion: str,
+) -> Iterator[Round]:
+    """The rounds of `eliminate` on every usable feature, with the first done here if they can."""
+    X, y, features, t = problem.X, problem.y, problem.usable, 0
+    if isinstance(learner, KernelMachine) and learner.kernel == "linear":
+        while sizes[t] == len(features) - t - 1 >= len(X):
+            t += 1
+        Y = y[:, None] if problem.classes is None else signed_targets(y)
+        factor = 0.5 if criterion == "objective" else len(X)
+        features = yield from eliminate_by_downdating(learner, X, Y, features, t, factor)
+    yield from eliminate(learner, problem, features, sizes[t:], criterion)
 
 
 def eliminate_by_downdating(
-    learner: KernelMachine, X: Floats, Y: Floats, features: Indices
-) -> Iterator[tuple[int, float, Expansion]]:
-    """Yield each feature as it goes, its squared weight, and the machine that gave it up.
+    learner: KernelMachine, X: Floats, Y: Floats, features: Indices, rounds: int, factor: float
+) -> Generator[Round, None, Indices]:
+    """Yield so many rounds, with the score `factor` × w², and return the features left.
 
     X is normalised, of shape (P, N), and the targets Y have shape (P, machines).
     """
-    P, fit, built_from = len(X), None, np.inf
-    while len(features):
+    (P, M), (ridge, lower, upper) = Y.shape, learner.dual_terms(Y)
+    fit, built_from, shortlist = None, np.inf, features[:0]
+    free, span = np.zeros(Y.shape, bool), 1  # how many rounds an active set is expected to last
+    while rounds:
         if len(features) <= built_from / 2:  # now and then, clear the rounding errors out of K
-            columns, built_from = X.T[features], len(features)
+            columns, built_from, shortlist = X.T[features], len(features), features[:0]
             K, alive, built = columns.T @ columns, np.ones(len(features), bool), features
-            fit = learner.solve(Dense(K), Y, start=None if fit is None else fit.U)
-        assert fit is not None
-        # Look at every weight, and shortlist the smallest. No other is below `floor`.
-        lengths = np.where(alive, np.linalg.norm(columns @ fit.U, axis=1), np.inf)
-        count = min(len(features) - 1, 2 * P + len(features) // 32)
-        floor = np.partition(lengths, count)[count]
-        shortlist = np.flatnonzero(lengths <= floor * (1 + 1e-9))[::-1]  # of ties, the last goes
-        short, gone, U_then = columns[shortlist], np.zeros(len(shortlist)), fit.U
-        while True:
-            squares = ((short @ fit.U) ** 2).sum(axis=1) + gone
-            i = first_largest(-squares)
-            # A column has length √P, so no weight has moved by more than √P |U - U_then|.
-            drift = np.sqrt(P) * np.linalg.norm(fit.U - U_then)
-            if gone.any() and np.sqrt(squares[i]) >= floor - drift:
-                break  # a feature off the shortlist might be the weakest by now
-            yield built[shortlist[i]], squares[i], fit
-            gone[i], alive[shortlist[i]] = np.inf, False
-            K -= short[i, :, None] * short[i]  # the downdate: K loses x xᵀ
-            fit = learner.solve(Dense(K), Y, start=fit.U)  # the warm start
+        fit = learner.solve(Dense(K), Y, start=None if fit is None else fit.U)  # a warm start
+        if fresh := len(shortlist) == 0:
+            (shortlist, threshold), U_then = _shortlist(columns, alive, fit.U), fit.U.T
+
+        was_free, free = free, (lower < fit.U) & (fit.U < upper)
+        span = min(2 * span, LONGEST_RUN) if (free == was_free).all() else (span + 1) // 2
+        worthwhile = span >= SHORTEST_RUN and M * P * P <= X.size  # H must be no larger than X
+        H = _inverses(K, ridge, free) if worthwhile else None
+        length = 1 if H is None else min(span, len(shortlist), rounds)
+        places, squares, U, b, objectives = _look_ahead(fit, H, columns[shortlist], length)
+
+        listed = np.sqrt(squares) < _least_unlisted(threshold, U_then, U)
+        listed[0] |= fresh
+        gone, valid = shortlist[places], listed.copy()
+        if length > 1:
+            valid[1:] &= _is_optimal(K, Y, ridge, lower, upper, columns[gone], U, b)[1:]
+        gone = gone[np.logical_and.accumulate(valid)]
+
+        dropped, scores = built[gone, None], factor * squares[:, None]
+        for t, bias in enumerate((b if M > 1 else b[:, 0])[: len(gone)]):
+            yield dropped[t], scores[t], Summary(objectives[t], bias, None, fit.converged)
+        K -= columns[gone].T @ columns[gone]  # the downdate: K loses x xᵀ for each
+        alive[gone], rounds = False, rounds - len(gone)
         features = built[alive]
+        shortlist = shortlist[alive[shortlist]] if listed.all() else features[:0]
+    return features
+
+
+def _shortlist(columns: Floats, alive: Mask, U: Floats) -> tuple[Indices, float]:
+    """The features with the smallest weights, and a size below which no other's weight lies."""
+    count = 6 * len(U) + len(columns) // 32
+    shortlist, threshold = np.flatnonzero(alive), np.inf
+    if count < len(shortlist):
+        sizes = np.linalg.norm(columns @ U, axis=1)[shortlist]
+        threshold = np.partition(sizes, count)[count]
+        shortlist = shortlist[sizes <= threshold * (1 + 1e-9)]
+    return shortlist[::-1], threshold  # reversed, since of features that tie the last goes first
+
+
+@np.errstate(all="ignore")
+def _least_unlisted(threshold: float, U_then: Floats, U: Floats) -> Floats:
+    """For each round's U, a size below which no weight off the shortlist can have fallen.
+
+    Write U as s U_then + E. A column has length √P, so E moves no weight by more than √P |E|.
+    """
+    s = (U * U_then).sum(axis=(1, 2)) / np.vdot(U_then, U_then)
+    E = U - s[:, None, None] * U_then
+    return np.asarray(s * threshold - np.sqrt(U.shape[2] * (E**2).sum(axis=(1, 2))))
+
+
+def _inverses(K: Floats, ridge: float, free: Mask) -> Floats | None:
+    """H for each machine: the inverse of the system for its free u and b, padded with zeros."""
+    P, M = free.shape
+    system, H = np.ones((P + 1, P + 1)), np.zeros((M, P + 1, P + 1))
+    system[:P, :P], system[P, P] = K + ridge * np.eye(P), 0
+    for c in range(M):
+        unknowns = np.append(np.flatnonzero(free[:, c]), P)
+        block = np.ix_(unknowns, unknowns)
+        try:
+            H[c][block] = np.linalg.inv(system[block])
+        except np.linalg.LinAlgError:  # repeated points, or no free multiplier
+            return None
+    return H[:, :P]  # x has no entry for the bias
+
+
+@np.errstate(all="ignore")  # a near-singular H gives nonsense, which `_is_optimal` rejects
+def _look_ahead(
+    fit: Expansion, H: Any, columns: Floats, length: int
+) -> tuple[Indices, Floats, Floats, Floats, Floats]:
+    """Drop the weakest of `columns` so many times, supposing that the active set holds.
+
+    By the Sherman-Morrison formula, dropping x adds h w / (1 - x·h) to (u, b), where h = Hx and
+    w = x·u. Returns each round's column, its w², and U (machines, P), b and the objective.
+    """
+    P, M = fit.U.shape
+    solutions, rises = np.empty((length, M, P + 1)), np.zeros((length, M, 1))
+    solutions[0, :, :P], solutions[0, :, P] = fit.U.T, fit.b
+    V = np.zeros((M, length, P + 1))  # H gains v vᵀ each round, but it is cheaper to keep the v
+    places, weakest, used = np.empty(length, np.intp), np.empty(length), np.zeros(len(columns))
+    for t, solution in enumerate(solutions):
+        W = solution[:, :P].dot(columns.T)
+        squares = (W[0] ** 2 if M == 1 else (W**2).sum(axis=0)) + used
+        places[t] = i = (squares <= squares[squares.argmin()] * (1 + TIE)).argmax()
+        weakest[t], used[i] = squares[i], np.inf
+        if t + 1 < length:
+            x = columns[i]
+            h = x @ H + ((V[:, None, :t, :P] @ x) @ V[:, :t])[:, 0]
+            root = np.sqrt(1 - h[:, :P].dot(x))[:, None]
+            V[:, t] = v = h / root
+            rises[t + 1] = rise = W[:, i, None] / root
+            solutions[t + 1] = solution + v * rise
+    objectives = fit.objective + (rises**2).sum(axis=(1, 2)).cumsum() / 2
+    return places, weakest, solutions[:, :, :P], solutions[:, :, P], objectives
+
+
+@np.errstate(all="ignore")
+def _is_optimal(
+    K: Floats,
+    Y: Floats,
+    ridge: float,
+    lower: Floats,
+    upper: Floats,
+    gone: Floats,
+    U: Floats,
+    b: Floats,
+) -> Mask:
+    """Whether each round's U and b meet the KKT conditions, without the columns gone before it."""
+    before = np.tri(len(gone), k=-1)[:, None, :]
+    residual = Y.T - b[:, :, None] - U @ K - ridge * U + ((U @ gone.T) * before) @ gone
+    tolerance = TOLERANCE * np.ptp(Y) / 2
+    optimal = (lower.T <= U) & (upper.T >= U)
+    optimal &= (residual <= tolerance) | (upper.T == U)
+    optimal &= (residual >= -tolerance) | (lower.T == U)
+    return np.asarray(optimal.all(axis=(1, 2)))

@@ -12,7 +12,7 @@ from sklearn.preprocessing import KernelCenterer
 from sklearn.svm import SVC
 
 import mlrefined_lib as ml
-from mlrefined_lib.optimize import quadratic
+from mlrefined_lib.tuned import interior_point
 
 THEIRS = {"linear": "linear", "polynomial": "poly", "gaussian": "rbf"}
 
@@ -123,7 +123,7 @@ def test_bad_data_are_refused():
 
 def test_an_unfinished_fit_says_so(monkeypatch):
     X, signal, _ = make_data()
-    monkeypatch.setattr(quadratic, "INTERIOR_STEPS", 1)
+    monkeypatch.setattr(interior_point, "MAX_STEPS", 1)
     with pytest.warns(ml.ConvergenceWarning, match="did not converge"):
         assert "did not converge" in repr(ml.rfe(X, signal > 0))
 

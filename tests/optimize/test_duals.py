@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from mlrefined_lib.learners.kernels import KERNELS, make_kernel
-from mlrefined_lib.optimize import quadratic
 from mlrefined_lib.optimize.duals import enclosing_ball, solve_svm
+from mlrefined_lib.tuned import interior_point
 from mlrefined_lib.tuned.gram import Dense, Factored
 
 
@@ -97,5 +97,5 @@ def test_a_factored_matrix_acts_as_the_dense_one(rows):
 
 def test_running_out_of_steps_is_reported(monkeypatch):
     X = np.random.default_rng(0).normal(size=(80, 3))
-    monkeypatch.setattr(quadratic, "INTERIOR_STEPS", 1)
+    monkeypatch.setattr(interior_point, "MAX_STEPS", 1)
     assert not solve_svm(Factored(X[:, :2]), np.sign(X[:, 0] + X[:, 2]), C=10.0).converged

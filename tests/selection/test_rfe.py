@@ -13,8 +13,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import mlrefined_lib as ml
+from mlrefined_lib.learners.svm import SVM
 from mlrefined_lib.selection.rfe import eliminate
-from mlrefined_lib.selection.trainer import Trainer
 
 
 def make_data(P, N, task, seed=0):
@@ -45,19 +45,56 @@ def test_the_order_is_scikit_learns(ours, theirs, task, shape):
     assert list(ml.rfe(X, y, learner=ours).order) == list(np.argsort(wanted))
 
 
-@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@pytest.mark.parametrize(
+    ("learner", "task"),
+    [
+        (ml.svm(), "binary"),
+        (ml.svm(), "multiclass"),
+        (ml.svm(C=0.01), "binary"),  # so that multipliers reach their cap on the way
+        (ml.svm(C=0.1, slack="squared"), "binary"),
+        (ml.kernel_ridge(kernel="linear"), "regression"),
+    ],
+)
 @pytest.mark.parametrize("seed", range(3))
-def test_downdating_agrees_with_training_afresh(task, seed):
-    X, y = make_data(12, 200, task, seed)
-    X[:, 150:] = X[:, 100:150]  # exact ties
-    learner = ml.kernel_ridge(kernel="linear") if task == "regression" else ml.svm()
-    trainer = Trainer(learner, ml.prepare(X, y), "objective")
-    rounds = list(eliminate(trainer, np.arange(200), range(199, -1, -1)))
-    path = ml.rfe(X, y)
-    assert list(path.order[::-1]) == [done.dropped[0] for done in rounds]
-    np.testing.assert_allclose(path.criterion, [done.criterion for done in rounds], rtol=1e-7)
-    scores = path.details["scores"][path.order[::-1]]
-    np.testing.assert_allclose(scores, [done.scores[0] for done in rounds], rtol=1e-4, atol=1e-15)
+def test_downdating_agrees_with_training_afresh(learner, task, seed):
+    X, y = make_data(12, 300, task, seed)
+    X[:, 250:] = X[:, 100:150]  # exact ties
+    if seed == 2:
+        X[1], y[1] = X[0], y[0]  # a singular kernel matrix
+    rounds = eliminate(learner, ml.prepare(X, y), np.arange(300), range(299, -1, -1), "objective")
+    dropped, scores, models = zip(*rounds, strict=True)
+    path = ml.rfe(X, y, learner=learner)
+    assert list(path.order[::-1]) == list(np.concatenate(dropped))
+    np.testing.assert_allclose(path.criterion, [model.criterion for model in models], rtol=1e-7)
+    np.testing.assert_allclose([s.bias for s in path], [m.bias for m in models], atol=1e-7)
+    found = path.details["scores"][path.order[::-1]]
+    np.testing.assert_allclose(found, np.concatenate(scores), rtol=1e-4, atol=1e-15)
+
+
+def test_most_rounds_of_a_wide_problem_need_no_solve(monkeypatch):
+    solves, solve = [], SVM.solve
+    monkeypatch.setattr(SVM, "solve", lambda *a, **k: solves.append(1) or solve(*a, **k))
+    ml.rfe(*make_data(20, 2000, "binary"))
+    assert len(solves) < 2000 / 5
+
+
+@pytest.mark.parametrize(
+    ("learner", "task"),
+    [
+        (ml.svm(), "binary"),
+        (ml.svm(), "multiclass"),
+        (ml.kernel_ridge(kernel="linear"), "regression"),
+        (ml.linear_model(), "multiclass"),
+        (LogisticRegression(), "binary"),
+    ],
+)
+def test_a_step_predicts_what_its_machine_does(learner, task):
+    Z, y = make_data(15, 40, task)
+    new, units = np.random.default_rng(1).normal(size=(50, 40)), np.geomspace(0.01, 100, 40)
+    path = ml.rfe(Z * units + 7, y, learner=learner)
+    for step in (path[0], path[20], path[-3]):
+        wanted = learner.fit(Z[:, step.support], y).predict(new[:, step.support])
+        assert list(step.predict(new * units + 7)) == pytest.approx(list(wanted))
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass"])

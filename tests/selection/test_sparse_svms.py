@@ -7,8 +7,9 @@ import pytest
 from scipy.optimize import linprog
 
 import mlrefined_lib as ml
-from mlrefined_lib.optimize import linear_program
+from mlrefined_lib.optimize.linear_program import l1_program
 from mlrefined_lib.selection.l0_svm import multiplicative_update
+from mlrefined_lib.tuned import l1_working_set
 
 VARIANTS = ["l2", "l1", "exponential"]
 
@@ -26,11 +27,11 @@ def three_classes(seed=0):
     return ml.Dataset(X, y, task="classification")
 
 
-def primal(X, y, C, price=1.0):
+def primal(X, y, C, penalty=1.0):
     """The whole program, in the unknowns (b, w⁺, w⁻, ξ), with no working set."""
     P, N = X.shape
     A = -np.c_[y, y[:, None] * X, -y[:, None] * X, np.eye(P)]
-    cost = np.r_[0, np.full(2 * N, price), C * np.ones(P)]
+    cost = np.r_[0, np.full(2 * N, penalty), C * np.ones(P)]
     return linprog(cost, A, -np.ones(P), bounds=[(None, None)] + [(0, None)] * (2 * N + P)).fun
 
 
@@ -46,10 +47,55 @@ def equalising(y):
 @pytest.mark.parametrize("shape", [(30, 6), (40, 400), (2100, 4), (400, 70)])
 def test_l1_svm_reaches_the_minimum_of_the_whole_program(shape, balanced):
     X, y = classes(*shape, shift=1.5)
-    mass = equalising(y) if balanced else 1
+    importance = equalising(y) if balanced else 1
     for step in ml.l1_svm(X, y, Cs=[0.1, 5, 0.001], balanced=balanced):
-        objective = np.abs(step.weights).sum() + step.knob * np.sum(mass * slacks(step, X, y))
-        assert objective == pytest.approx(primal(X, y, step.knob * mass), rel=1e-6)
+        objective = np.abs(step.weights).sum() + step.knob * np.sum(importance * slacks(step, X, y))
+        assert objective == pytest.approx(primal(X, y, step.knob * importance), rel=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(40, 400), (400, 8)])
+def test_working_sets_agree_with_the_plain_program(shape):
+    X, y = classes(*shape)
+    rng = np.random.default_rng(1)
+    C, penalty = rng.uniform(0.1, 1, len(X)), rng.uniform(0.5, 2, X.shape[1])
+    plain, tuned = l1_program(X, y, C, penalty), l1_working_set.solve_l1_svm(X, y, C, penalty)
+    assert plain.w.any() and tuned.b == pytest.approx(plain.b, abs=1e-6)
+    np.testing.assert_allclose(tuned.w, plain.w, atol=1e-6)
+
+
+@pytest.mark.parametrize("labels", [["no", "yes"], ["a", "b", "c"]])
+@pytest.mark.parametrize(
+    ("method", "balanced"),
+    [
+        (ml.l1_svm, True),
+        (partial(ml.l1_svm, Cs=[0.05, 1], balanced=False), False),
+        (lambda X, y: ml.l0_svm(X, y).details["iterates"], False),
+        (partial(ml.exhaustive_svm, max_size=2), False),
+    ],
+)
+def test_steps_predict_in_the_datas_units_with_the_cost_that_they_report(method, balanced, labels):
+    Z, _ = classes(45, 5)
+    signal = Z[:, 1] - Z[:, 3] + np.random.default_rng(1).normal(size=45)
+    y = np.array(labels)[np.digitize(signal, [-1, 0.5][: len(labels) - 1])]
+    X, Y = Z * [1, 100, 3, 0.01, 5] + 50, np.where(y[:, None] == labels, 1, -1)
+    Y = Y[:, 1:] if len(labels) == 2 else Y
+    importance = np.column_stack([equalising(column) for column in Y.T]) if balanced else 1
+    for step in method(X, y):
+        f = step.decision_function(X).reshape(Y.shape)
+        assert np.mean(importance * np.maximum(0, 1 - Y * f)) == pytest.approx(step.criterion)
+        winners = f.argmax(axis=1) if len(labels) > 2 else (f[:, 0] > 0).astype(int)
+        assert list(step.predict(X)) == [labels[c] for c in winners]
+
+
+def test_the_step_where_the_update_settled_predicts_as_its_last_svm_does():
+    Z, y = classes(60, 25)
+    path = ml.l0_svm(10 * Z + 3, np.where(y > 0, "yes", "no"))
+    before, last = list(path.details["iterates"])[-2:]
+    scales, new = np.abs(before.weights), np.random.default_rng(1).normal(size=(50, 25))
+    machine, step = ml.svm(slack="squared").fit(Z * scales, y), path.at_size(len(last.support))
+    f = machine.decision_function(new * scales)
+    np.testing.assert_allclose(step.decision_function(10 * new + 3), f, atol=1e-6)
+    assert list(step.predict(10 * new + 3)) == list(np.where(f > 0, "yes", "no"))
 
 
 def test_the_default_path_runs_from_nothing_to_separation():
@@ -81,7 +127,7 @@ def test_l1_svm_keeps_one_of_two_copies_where_the_ordinary_svm_keeps_both():
 
 
 def test_a_program_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(linear_program, "MAX_ENTRIES", 1000)
+    monkeypatch.setattr(l1_working_set, "MAX_ENTRIES", 1000)
     with pytest.raises(ValueError, match="limit of 1,000 entries"):
         ml.l1_svm(*classes(100, 40))
 

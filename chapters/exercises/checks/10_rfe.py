@@ -1,6 +1,7 @@
 """Checks for chapter 10."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,7 @@ def _at_another_width(X: Floats, u: Floats, gamma: float) -> Floats:
     return np.array([u @ (K - K_n) @ u / 2 for K_n in without])
 
 
+@cache
 def _genes_in_common() -> int:
     halves = (load_dataset("leukemia").rows(slice(first, None, 2)) for first in (0, 1))
     even, odd = (rfe(half, step=0.5).at_size(14).support for half in halves)

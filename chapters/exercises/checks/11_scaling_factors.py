@@ -1,7 +1,7 @@
 """Checks for chapter 11."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,19 +11,18 @@ from mlrefined_lib.core.arrays import Floats
 from mlrefined_lib.core.normalisation import normalise
 from mlrefined_lib.data.bundled import load_dataset
 from mlrefined_lib.learners.kernels import Gaussian, Linear
-from mlrefined_lib.selection.bound_descent import Trained, bound_gradient, train
-from mlrefined_lib.selection.scaling_factors import scaling_factors
+from mlrefined_lib.selection.scaling_factors import bound_gradient, scaling_factors, train
 
 
-def _dials(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+def _scales(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
     yield {"X": np.array([[0.0, 0.0], [2.0, 1.0]]), "sigma": np.array([0.5, 1.0]), "gamma": 0.5}
     for P, N in [(3, 2), (12, 4)]:
         X, sigma = rng.normal(size=(P, N)).round(1), rng.uniform(0.2, 0.9, N).round(2)
         yield {"X": X, "sigma": sigma, "gamma": round(rng.uniform(0.1, 0.4), 2)}
 
 
-def _dials_and_matrix(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
-    for trial in _dials(rng):
+def _scales_and_matrix(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    for trial in _scales(rng):
         P = len(trial["X"])
         A = rng.normal(size=(P, P)).round(1)
         yield trial | {"M": np.ones((2, 2)) if P == 2 else A + A.T}
@@ -52,10 +51,8 @@ def _descend(
     Y, theta = y[:, None], np.zeros(X.shape[1] + 1)
     first = train(X, Y, Linear(), theta)
     for _ in range(steps):
-        now = (
-            train(X, Y, Linear(), theta) if retrain else Trained(theta, first.machines, first.ball)
-        )
-        theta = theta - slip * eta * np.append(bound_gradient(X, Y, Linear(), now)[:-1], 0)
+        now = train(X, Y, Linear(), theta) if retrain else first._replace(theta=theta)
+        theta = theta - slip * eta * np.append(bound_gradient(X, Linear(), now)[:-1], 0)
     return np.exp(theta[:-1])
 
 
@@ -66,6 +63,7 @@ def _descend_unscaled(X: Floats, y: Floats, eta: float, steps: int) -> Floats:
     return sigma
 
 
+@cache
 def _fractions() -> list[float]:
     data = load_dataset("leukemia")
     paths = [scaling_factors(data.X, y, steps=10) for y in (data.y, np.arange(38) % 2)]
@@ -86,7 +84,7 @@ EXERCISES: list[Exercise] = [
     FunctionExercise(
         "scaled-gaussian-kernel",
         _kernel,
-        _dials,
+        _scales,
         {
             "σ multiplies the features, so it is squared with them.": lambda X, sigma, gamma: (
                 _kernel(X, np.sqrt(sigma), gamma)
@@ -99,7 +97,7 @@ EXERCISES: list[Exercise] = [
     FunctionExercise(
         "gaussian-scale-gradient",
         _gradient,
-        _dials_and_matrix,
+        _scales_and_matrix,
         {
             "That is the derivative in σ. For log σ, multiply by σ.": lambda X, sigma, *rest: (
                 _gradient(X, sigma, *rest) / sigma

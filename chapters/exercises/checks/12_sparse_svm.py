@@ -1,6 +1,7 @@
 """Checks for chapter 12."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExercise, ValueExercise
 from mlrefined_lib.core.arrays import Floats
 from mlrefined_lib.core.normalisation import normalise
+from mlrefined_lib.core.path import Path
 from mlrefined_lib.data.bundled import load_dataset
 from mlrefined_lib.learners.svm import svm
 from mlrefined_lib.optimize.linear_program import l1_program
@@ -16,16 +18,16 @@ from mlrefined_lib.selection.l0_svm import l0_svm
 from mlrefined_lib.selection.l1_svm import l1_svm
 
 
-def _counts(*, settled: bool = True) -> list[int]:
+@cache
+def _wine_paths() -> tuple[Path, Path, Path]:
     wines = load_dataset("wine")
     data = wines.rows(wines.y > 0)
-    fsv = l0_svm(data, variant="exponential", C=100)
-    paths = (
-        exhaustive_svm(data),
-        l1_svm(data, Cs=[100]),
-        fsv.details["iterates"] if settled else fsv,
-    )
-    return [int(path.sizes[-1]) for path in paths]
+    return exhaustive_svm(data), l1_svm(data, Cs=[100]), l0_svm(data, variant="exponential", C=100)
+
+
+def _counts(*, settled: bool = True) -> list[int]:
+    *paths, fsv = _wine_paths()
+    return [int(path.sizes[-1]) for path in (*paths, fsv.details["iterates"] if settled else fsv)]
 
 
 def _programs(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
