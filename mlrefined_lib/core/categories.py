@@ -57,3 +57,8 @@ def encode(columns: Iterable[tuple[str, Floats | Category]]) -> tuple[Floats, li
             X[:, len(names)] = column
             names.append(source)
     return X, names, [source for source, width in widths.items() for _ in range(width)]
+
+
+def levels_of(columns: Iterable[tuple[str, Floats | Category]]) -> dict[str, list[str]]:
+    """The levels of each column that is a category."""
+    return {name: column.levels for name, column in columns if isinstance(column, Category)}

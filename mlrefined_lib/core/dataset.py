@@ -1,14 +1,15 @@
 """A table of features with its target, exactly as the user gave them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from .arrays import Features, Floats, Indices, Labels, Target
+from .categories import encode, levels_of
 from .checks import check_texts
-from .frames import check_same_order, encode_frame, has_categories, is_categorical
+from .frames import check_same_order, columns_of, has_categories, is_categorical
 from .inputs import as_indices, as_matrix, as_target
 from .task import decide_task, task_for
 from .wording import counted
@@ -28,6 +29,7 @@ class Dataset:
             distinct values, means classes.
         target: The name of `y`.
         sources: The table column behind each feature. A category's indicators share one.
+        levels: Every level of each category, by its source.
         truth: The indices of the features that matter, where that is known.
         impute: Whether NaN in `X` means a missing value, to be filled with the column's mean.
         notes: What was read, dropped and guessed on the way here.
@@ -45,6 +47,7 @@ class Dataset:
     task: str | None = field(default=None, kw_only=True)
     target: str = field(default="y", kw_only=True)
     sources: Sequence[str] = field(default=(), kw_only=True)
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict, kw_only=True)
     truth: Indices | None = field(default=None, kw_only=True)
     impute: bool = field(default=False, kw_only=True)
     notes: Sequence[str] = field(default=(), kw_only=True)
@@ -53,9 +56,11 @@ class Dataset:
 
     def __post_init__(self) -> None:
         names = check_texts("names", () if self.names is None else self.names)
-        X, sources = self.X, check_texts("sources", self.sources)
+        X: Any = self.X
+        sources, levels = check_texts("sources", self.sources), self.levels
         if has_categories(X):
-            X, names, sources = encode_frame(self.X.set_axis(names, axis=1) if names else X)  # type: ignore[attr-defined]
+            columns = columns_of(X.set_axis(names, axis=1) if names else X)
+            (X, names, sources), levels = encode(columns), levels_of(columns)
         names = names or [str(name) for name in getattr(X, "columns", ())]
         X, y = as_matrix(X, names), as_target(self.y)
         P, N = X.shape
@@ -75,7 +80,9 @@ class Dataset:
         truth = None if self.truth is None else as_indices(self.truth)
         if truth is not None and (truth >= N).any():
             raise ValueError(f"truth holds feature {truth.max()}, but X has only {N} columns")
-        checked = dict(X=X, y=y, names=names, sources=sources, task=task, truth=truth)
+        checked = dict(
+            X=X, y=y, names=names, sources=sources, levels=levels, task=task, truth=truth
+        )
         checked |= dict(groups=_as_groups(self.groups, P), times=_as_times(self.times, P))
         for attribute, value in checked.items():
             object.__setattr__(self, attribute, value)  # the way to set a frozen field

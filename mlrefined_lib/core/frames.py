@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Features, Floats
-from .categories import Category, encode
+from .categories import Category
 from .inputs import as_matrix
 
 
@@ -32,12 +32,12 @@ def numbers_in(column: Any) -> Floats:
     return as_matrix(column.to_frame(), [str(column.name)])[:, 0]
 
 
-def encode_frame(frame: Any) -> tuple[Floats, list[str], list[str]]:
-    """X, its names and their sources, with an indicator for each level of a Categorical."""
-    return encode(
+def columns_of(frame: Any) -> list[tuple[str, Floats | Category]]:
+    """Each column by name: labels if it is a Categorical, and otherwise numbers."""
+    return [
         (str(name), Category.of(labels_in(c)) if is_categorical(c) else numbers_in(c))
         for name, c in frame.items()
-    )
+    ]
 
 
 def check_same_order(X: Features, other: Any, name: str = "y") -> None:

@@ -10,7 +10,7 @@ from importlib.resources import files
 import numpy as np
 
 from ..core.arrays import Floats, Labels
-from ..core.categories import Category, encode
+from ..core.categories import Category, encode, levels_of
 from ..core.checks import check_choice
 from ..core.dataset import Dataset
 
@@ -37,11 +37,10 @@ def load_dataset(name: str) -> Dataset:
     table = dict(zip(header, zip(*rows, strict=True), strict=True))
     y = _as_array(table.pop(entry["target"]))
     features = (name for name in table if name not in entry.get("not_features", ()))
-    X, names, sources = encode((name, _as_column(table[name])) for name in features)
-    description = entry["description"].strip()
-    return Dataset(
-        X, y, names, description, task=entry["task"], target=entry["target"], sources=sources
-    )
+    columns = [(name, _as_column(table[name])) for name in features]
+    X, names, sources = encode(columns)
+    about = dict(task=entry["task"], target=entry["target"], levels=levels_of(columns))
+    return Dataset(X, y, names, entry["description"].strip(), sources=sources, **about)
 
 
 def _as_array(cells: Sequence[str]) -> Labels:
