@@ -14,10 +14,13 @@ MOVED = {
     "mlrefined_lib.report.evidence": "mlrefined_lib.assessment.paired",
     "mlrefined_lib.selection.bound_descent": "mlrefined_lib.selection.scaling_factors",
     "mlrefined_lib.selection.downdating": "mlrefined_lib.tuned.downdating",
-    "mlrefined_lib.selection.held_out": "mlrefined_lib.tuned.held_out",
+    "mlrefined_lib.selection.held_out": "mlrefined_lib.selection.wrappers",
     "mlrefined_lib.selection.significance": "mlrefined_lib.core.significance",
 }
-RENAMED = {"mlrefined_lib.report.evidence": {"Judge": "PairedTest"}}
+RENAMED = {
+    "mlrefined_lib.report.evidence": {"Judge": "PairedTest"},
+    "mlrefined_lib.selection.bound_descent": {"LONGEST": "MAX_STEP"},
+}
 
 
 class MovedModules(MetaPathFinder, Loader):

@@ -15,7 +15,8 @@ def run():
     peer = measure(lambda: f_classif(wide.X, wide.y)[0])
     contest = Contest("F filter, 200 × 50,000", ours, "Largest F", f"{ours.result.max():.4f}")
     same = np.allclose(ours.result, peer.result)
-    contest.add("scikit-learn `f_classif`", peer, f"{peer.result.max():.4f}", agrees=same)
+    ratio = contest.add("scikit-learn `f_classif`", peer, f"{peer.result.max():.4f}", agrees=same)
+    contest.target("1.5 times scikit-learn", met=ratio >= 1.5)
     yield contest
 
     tall = ml.make_correlated(10_000, 100, true_features=20, task="classification")

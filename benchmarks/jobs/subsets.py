@@ -1,5 +1,8 @@
-"""The best subset of every size by branch and bound, against abess's approximate search."""
+"""The best subset of every size by branch and bound, against R's leaps and abess."""
 
+import math
+import shutil
+import subprocess
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,9 +10,30 @@ from abess import LinearRegression
 
 import mlrefined_lib as ml
 
-from ..harness import Contest, Table, measure
+from ..harness import Contest, Measurement, Table, measure
 
 P, N = 500, 30
+
+# Prints the least CPU time of three searches, then a row of 0s and 1s for each size.
+LEAPS = """
+table <- as.matrix(read.table(file("stdin")))
+X <- table[, -1]
+search <- function() leaps::regsubsets(X, table[, 1], nvmax = ncol(X), method = "exhaustive")
+found <- search()
+cat(min(replicate(3, sum(system.time(search())[1:2]))), "\\n")
+write.table(1 * summary(found)$which[, colnames(X)], row.names = FALSE, col.names = FALSE)
+"""
+
+
+def by_leaps(X, y):
+    """The subsets of sizes 1 to N, and the time of `regsubsets` alone. None without R's leaps."""
+    probe = ["Rscript", "-e", "library(leaps)"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        return None
+    table = "\n".join(" ".join(map(repr, row)) for row in np.column_stack([y, X]).tolist())
+    printed = subprocess.check_output(["Rscript", "-e", LEAPS], input=table + "\n", text=True)
+    seconds, *rows = printed.splitlines()
+    return Measurement([np.flatnonzero(row) for row in np.loadtxt(rows)], float(seconds), math.nan)
 
 
 def by_abess(Z, y):
@@ -33,7 +57,6 @@ def run() -> Iterator[Table]:
         ours = measure(
             lambda data=data: ml.best_subset(data),
             warm_up=lambda data=data: ml.best_subset(data, max_size=2),
-            memory=correlation == 0.6,
         )
         peer = measure(lambda Z=Z, y=y: by_abess(Z, y))
         path = ours.result
@@ -44,11 +67,17 @@ def run() -> Iterator[Table]:
         sizes = ", ".join(map(str, missed)) or "none"
         branches = f"{path.details['branches']:,}"
         misses.rows.append([correlation, branches, sizes, f"{excess.max():.1%}"])
-        if correlation == 0.6:
-            title = f"Best subset of every size, {P} × {N}"
-            contest = Contest(title, ours, "Optimal sizes", f"{N - 1} of {N - 1}")
-            optimal = f"{N - 1 - len(missed)} of {N - 1}"
-            contest.add("abess", peer, optimal, agrees="no" if len(missed) else True)
-            contest.target("under ten seconds", met=ours.seconds < 10)
-            yield contest
+
+        title = f"Best subset of every size, {P} × {N}, correlation {correlation}"
+        contest = Contest(title, ours, "Optimal sizes", f"{N - 1} of {N - 1}")
+        if leaps := by_leaps(data.X, y):
+            same = [np.array_equal(S, path[k].support) for k, S in enumerate(leaps.result, 1)]
+            optimal = f"{sum(same[: N - 1])} of {N - 1}"
+            ratio = contest.add("R's leaps", leaps, optimal, agrees=all(same))
+            contest.target("twice as fast as leaps, with the same subsets", met=ratio >= 2)
+        else:
+            contest.notes.append("R's leaps was not measured: install r-cran-leaps.")
+        optimal = f"{N - 1 - len(missed)} of {N - 1}"
+        contest.add("abess", peer, optimal, agrees="no" if len(missed) else True)
+        yield contest
     yield misses

@@ -1,8 +1,11 @@
 """Choosing among scores, with ties settled by position and never by rounding error."""
 
+from typing import Any
+
 import numpy as np
 
 from .arrays import Floats, Indices
+from .path import Path
 
 TIE = 1e-10  # scores this close, relative to their size, are equal
 
@@ -20,3 +23,13 @@ def largest_first(scores: Floats) -> Indices:
     drops = ~np.isclose(ranked[1:], ranked[:-1], rtol=TIE, atol=0)
     tier = np.concatenate([[0], np.cumsum(drops)])[: len(order)]
     return order[np.lexsort((order, tier))]
+
+
+def ranking_path(order: Indices, scores: Floats, **about: Any) -> Path:
+    """Sizes 1, 2, 3, ... along `order`, with the score of each newcomer as the criterion.
+
+    `scores` has shape (N,). If no feature is ranked, the one step is the empty set.
+    """
+    if len(order) == 0:
+        return Path.from_order(order, sizes=[0], criterion=[0.0], **about)
+    return Path.from_order(order, criterion=scores[order], **about)

@@ -67,6 +67,12 @@ class TreeModel:
         """The answer of the leaf that each point reaches."""
         return self.answers[self.leaves(X)]
 
+    def predict_proba(self, X: Features) -> Floats:
+        """Shape (P, classes): each class's share of the training points in the leaf reached."""
+        if self.classes is None:
+            raise ValueError("a tree for quantities gives no probabilities: use predict")
+        return self.value[self.leaves(X)]
+
 
 @dataclass(frozen=True)
 class DecisionTree:

@@ -1,29 +1,16 @@
 """The best least squares subset of every size, without trying them all."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import TypeAlias
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices, Mask
+from ..core.arrays import Floats, Indices
 
 Branch: TypeAlias = tuple[Floats, list[int], Indices, Floats]
 
-RIDGE = 1e-8  # its square is a ridge too light to matter, which makes every column independent
-
-
-def compress(X: Floats, y: Floats) -> Floats:
-    """A triangle R, (N + 1, N + 1), on which least squares is the same as on [X | y].
-
-    `X` is normalised and `y` is centred. Costs on R are fractions of the cost with no features.
-    """
-    P, N = X.shape
-    R = RIDGE * np.eye(N + 1)
-    for p in range(0, P, 4096):
-        part = np.column_stack([X[p : p + 4096] / np.sqrt(P), y[p : p + 4096] / np.linalg.norm(y)])
-        R = triangle(np.vstack([R, part]))
-    return R
+INVERTIBLE = 1e-8  # with no singular value below this, costs on R keep about eight digits
+RIDGE = 1e-8  # its square is the penalty that makes dependent columns independent
 
 
 def branch_and_bound(R: Floats, best: Floats, subsets: list[list[int]]) -> Iterator[None]:
@@ -41,9 +28,9 @@ def branch_and_bound(R: Floats, best: Floats, subsets: list[list[int]]) -> Itera
             continue
         yield  # so that the caller can count the branches opened
         if m == 1:  # there is room for one more feature only
-            last, cost = best_single(R)
-            if cost < best[k + 1]:
-                best[k + 1], subsets[k + 1] = cost, [*chosen, free[last]]
+            costs = single_costs(R)
+            if costs.min() < best[k + 1]:
+                best[k + 1], subsets[k + 1] = costs.min(), [*chosen, free[costs.argmin()]]
             continue
         # Put first the features that would be missed most, to find good subsets early.
         order, bounds = order_and_bounds(triangle(R), m)
@@ -57,46 +44,73 @@ def branch_and_bound(R: Floats, best: Floats, subsets: list[list[int]]) -> Itera
             branches.append((bounds[i, i:], [*chosen, *free[:i]], free[i + 1 :], R[i:, i + 1 :]))
 
 
+def compress(X: Floats, y: Floats) -> Floats:
+    """A triangle R, (N + 1, N + 1), on which least squares is the same as on [X | y].
+
+    `X` is normalised and `y` is centred. Costs on R are fractions of the cost with no features.
+    """
+    (P, N), length = X.shape, np.linalg.norm(y)
+    R = np.zeros((N + 1, N + 1))
+    for p in range(0, P, 4096):
+        part = np.column_stack([X[p : p + 4096] / np.sqrt(P), y[p : p + 4096] / length])
+        R = triangle(np.vstack([R, part]))
+    return R
+
+
+def make_independent(R: Floats, P: int) -> tuple[Floats, Indices, int, bool]:
+    """Drop the later of columns that are copies, and add a slight ridge if any are still dependent.
+
+    Returns the new R, the features kept, their rank, and whether costs on it are accurate. They
+    are not where columns are nearly dependent, by more than the rounding in P rows: the little
+    that parts them can fit y, and dropping one or adding a ridge hides it.
+    """
+    X = R[:, :-1].T
+    distances = np.linalg.norm(X[:, None] - np.copysign(1, X @ X.T)[..., None] * X, axis=2)
+    kept = np.flatnonzero(~np.triu(distances < INVERTIBLE, 1).any(axis=0))
+    singular = np.linalg.svd(X[kept], compute_uv=False)
+    dependent = bool((singular < INVERTIBLE).any())
+    gaps, rounding = np.append(singular, distances), max(P, 16) * np.finfo(float).eps
+    accurate = not ((gaps > rounding) & (gaps < (1e4 * RIDGE if dependent else INVERTIBLE))).any()
+    # The ridge on y adds the same to every cost, so that rounding cannot part perfect fits.
+    ridge = RIDGE * np.diag([*[dependent] * len(kept), True])
+    R = triangle(np.vstack([R[:, [*kept, -1]], ridge]))
+    return R, kept, int(np.count_nonzero(singular >= INVERTIBLE)), accurate
+
+
+# The functions below take the R of one branch, or a stack of them.
+
+
 def triangle(A: Floats) -> Floats:
     """R of A = Q R. Entries below the diagonal are zero."""
-    from scipy.linalg.lapack import dgeqrf
-
-    n = A.shape[1]
-    return dgeqrf(A)[0][:n] * _upper(n)
+    return np.asarray(np.linalg.qr(A, mode="r"))
 
 
-@cache
-def _upper(n: int) -> Mask:
-    """True on and above the diagonal of an n × n matrix."""
-    return np.tri(n, dtype=bool).T
-
-
-def best_single(R: Floats) -> tuple[int, float]:
-    """The feature that fits best alone, and its cost."""
-    X, y = R[:, :-1], R[:, -1]
-    w = y @ X / np.einsum("pn,pn->n", X, X)
-    costs = ((y[:, None] - X * w) ** 2).sum(axis=0)
-    return int(costs.argmin()), float(costs.min())
+def single_costs(R: Floats) -> Floats:
+    """The cost of each free feature alone."""
+    X, y = R[..., :-1], R[..., -1:]
+    w = (X * y).sum(axis=-2, keepdims=True) / (X * X).sum(axis=-2, keepdims=True)
+    return ((y - X * w) ** 2).sum(axis=-2)
 
 
 def order_and_bounds(R: Floats, m: int) -> tuple[Indices, Floats]:
     """The features from most to least missed, and bounds on subsets of up to m of them.
 
-    Entry (i, j) is a floor under the cost of j + 1 features that include the first i and not
+    Entry (i, j) is a lower bound on the cost of j + 1 features that include the first i and not
     the next. It is infinite where there is no such subset.
     """
-    from scipy.linalg.lapack import dtrtri
-
-    inverse = dtrtri(R[:-1, :-1])[0]
-    inverse /= np.linalg.norm(inverse, axis=1, keepdims=True)
-    losses = (inverse @ R[:-1, -1]) ** 2  # the rise in cost when each feature alone leaves
-    order = np.argsort(-losses, kind="stable")
-    losses, m = losses[order], min(m, len(order) - 1)
+    inverse = np.linalg.inv(R[..., :-1, :-1])
+    inverse /= np.sqrt(np.einsum("...ij,...ij->...i", inverse, inverse))[..., None]
+    losses = (inverse @ R[..., :-1, -1:])[..., 0] ** 2  # the rise in cost when each alone leaves
+    order, n = np.argsort(-losses, kind="stable"), losses.shape[-1]
+    losses, m = np.take_along_axis(losses, order, -1), min(m, n - 1)
     # Features that leave together cost at least the sum of their losses, divided by the largest
-    # eigenvalue of the correlations between their weights. We use a cheap ceiling on that.
-    overlap = inverse @ inverse.T
-    overlap = overlap @ overlap
-    eigenvalue = np.linalg.norm(overlap @ overlap) ** 0.25
-    others = np.append(np.cumsum(losses[:1:-1])[::-1], 0)[:m]  # the least that the rest can lose
-    rise = np.maximum(losses[:m, None], (losses[:m, None] + others) / eigenvalue)
-    return order, np.where(_upper(m), R[-1, -1] ** 2 + rise, np.inf)
+    # eigenvalue of the correlations C between their weights. Its eighth power is at most the
+    # sum of their entries on the diagonal of C⁸.
+    C = inverse @ inverse.swapaxes(-1, -2).copy()
+    C = C @ C
+    C = C @ C
+    diagonal = np.take_along_axis(np.einsum("...ij,...ij->...i", C, C), order, -1)
+    eigenvalues = (diagonal @ np.tri(n, m))[..., None] ** 0.125  # for features i, i + 1, ...
+    skipped, others = losses[..., :m, None], (losses @ np.tri(n, m, -2))[..., None, :]
+    bounds = R[..., -1:, -1:] ** 2 + np.maximum(skipped, (skipped + others) / eigenvalues)
+    return order, np.where(np.tri(m, k=-1, dtype=bool), np.inf, bounds)

@@ -1,10 +1,16 @@
-"""Scores that judge each feature alone, each with its p-value under "no relation to y"."""
+"""Scores that judge each feature alone, each with its test of "no relation to y"."""
+
+from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats
 from ..core.blocks import blocks
+
+# A score, then the arguments of `f_tail` that give its p-value. Each is (N,), or one number.
+Test: TypeAlias = tuple[Floats, Floats, Floats | float, Floats | float]
 
 BLOCK = 2**17  # cells of X scored at once
 ROUNDING = 1e-26  # a share of a column's variance this small is rounding error
@@ -30,43 +36,45 @@ def split_variance(X: Floats, y: Floats, classes: bool) -> tuple[Floats, Floats,
     return explained, left, spent
 
 
-def f_test(X: Floats, y: Floats, classes: bool) -> tuple[Floats, Floats]:
+def f_test(explained: Floats, left: Floats, spent: int, P: int) -> Test:
     """F = (explained / spent) / (left / (P - 1 - spent)): signal over noise."""
-    return _f_and_p_values(*split_variance(X, y, classes), len(X))
+    freedom = P - 1 - spent
+    F = _ratio(explained / spent, left / max(freedom, 1))
+    return F, F, spent, freedom
 
 
-def correlation(X: Floats, y: Floats, classes: bool) -> tuple[Floats, Floats]:
+def correlation(explained: Floats, left: Floats, spent: int, P: int) -> Test:
     """|ρ|, the root of the share explained. For many classes this is the correlation ratio."""
-    explained, left, spent = split_variance(X, y, classes)
-    _, p_values = _f_and_p_values(explained, left, spent, len(X))
-    return np.sqrt(_ratio(explained, explained + left)), p_values
+    return np.sqrt(_ratio(explained, explained + left)), *f_test(explained, left, spent, P)[1:]
 
 
-def t_test(X: Floats, y: Floats, classes: bool) -> tuple[Floats, Floats]:
+def t_test(X: Floats, y: Floats, classes: bool) -> Test:
     """Welch's |t| = |μ₁ - μ₀| / √(s₀²/P₀ + s₁²/P₁), which lets the classes differ in spread."""
-    from scipy.special import stdtr
-
     A, B = X[y == 0], X[y == 1]
     gap = (A.mean(axis=0) - B.mean(axis=0)) ** 2
     a, b = A.var(axis=0, ddof=1) / len(A), B.var(axis=0, ddof=1) / len(B)
-    t = np.sqrt(_ratio(np.where(gap < ROUNDING, 0, gap), np.where(a + b < ROUNDING, 0, a + b)))
-    free = _ratio((a + b) ** 2, a**2 / (len(A) - 1) + b**2 / (len(B) - 1))
-    return t, 2 * stdtr(np.maximum(free, 1), -t)
+    t2 = _ratio(np.where(gap < ROUNDING, 0, gap), np.where(a + b < ROUNDING, 0, a + b))
+    freedom = _ratio((a + b) ** 2, a**2 / (len(A) - 1) + b**2 / (len(B) - 1))
+    return np.sqrt(t2), t2, 1, np.maximum(freedom, 1)
 
 
-def chi2(X: NDArray[np.uint8], y: Floats, classes: bool) -> tuple[Floats, Floats]:
+def chi2(X: NDArray[np.uint8], y: Floats, classes: bool) -> Test:
     """Pearson's χ² = Σ (observed - expected)² / expected, over each feature's table of counts."""
-    observed, expected, free = count_tables(X, y)
+    observed, expected, freedom = count_tables(X, y)
     statistic = _ratio((observed - expected) ** 2, expected).sum(axis=(1, 2))
-    return statistic, _chi2_tail(statistic, free)
+    return statistic, statistic / np.maximum(freedom, 1), freedom, np.inf
 
 
-def mutual_information(X: NDArray[np.uint8], y: Floats, classes: bool) -> tuple[Floats, Floats]:
-    """I = Σ (observed / P) ln(observed / expected). With no relation, 2 P I behaves as χ²."""
-    observed, expected, free = count_tables(X, y)
+def mutual_information(X: NDArray[np.uint8], y: Floats, classes: bool) -> Test:
+    """I = Σ (observed / P) ln(observed / expected). With no relation, G = 2 P I behaves as χ²."""
+    observed, expected, freedom = count_tables(X, y)
     surprise = np.log(np.where(observed > 0, _ratio(observed, expected), 1))
     information = np.maximum((observed * surprise).sum(axis=(1, 2)) / len(X), 0)
-    return information, _chi2_tail(2 * len(X) * information, free)
+    # With few points to a cell, G runs above χ², so Bartlett's correction divides it by its mean.
+    # Classes keep the usual G-test while the excess is under a quarter of χ²'s standard deviation.
+    mean, allowed = _null_mean(expected), 0.25 * np.sqrt(2 * freedom) if classes else 0
+    mean = np.maximum(np.where(mean > freedom + allowed, mean, freedom), 1)
+    return information, 2 * len(X) * information / mean, freedom, np.inf
 
 
 def count_tables(X: NDArray[np.uint8], y: Floats) -> tuple[Floats, Floats, Floats]:
@@ -75,8 +83,8 @@ def count_tables(X: NDArray[np.uint8], y: Floats) -> tuple[Floats, Floats, Float
     cell = (np.arange(N) * B + X) * C + y.astype(np.intp)[:, None]
     observed = np.bincount(cell.ravel(), minlength=N * B * C).reshape(N, B, C).astype(float)
     by_bin, by_class = observed.sum(axis=2), observed.sum(axis=1)
-    free = ((by_bin > 0).sum(axis=1) - 1) * ((by_class > 0).sum(axis=1) - 1)
-    return observed, by_bin[:, :, None] * by_class[:, None, :] / P, free
+    freedom = ((by_bin > 0).sum(axis=1) - 1) * ((by_class > 0).sum(axis=1) - 1)
+    return observed, by_bin[:, :, None] * by_class[:, None, :] / P, freedom
 
 
 def into_bins(X: Floats, bins: int) -> NDArray[np.uint8]:
@@ -104,20 +112,21 @@ def into_bins(X: Floats, bins: int) -> NDArray[np.uint8]:
     return codes.T
 
 
-def _f_and_p_values(explained: Floats, left: Floats, spent: int, P: int) -> tuple[Floats, Floats]:
-    """F and its p-value, from what `split_variance` returns."""
-    from scipy.special import fdtrc
+def _null_mean(expected: Floats) -> Floats:
+    """The mean of G with no relation: the deviances of the cells, less those of their totals."""
+    cells, bins, classes, whole = (
+        np.interp(counts, *_poisson_deviances()).reshape(len(expected), -1).sum(axis=1)
+        for counts in (expected, expected.sum(2), expected.sum(1), expected.sum((1, 2)))
+    )
+    return cells - bins - classes + whole
 
-    free = P - 1 - spent
-    F = _ratio(explained / spent, left / max(free, 1))
-    return F, fdtrc(spent, free, F) if free else np.ones(len(F))
 
-
-def _chi2_tail(statistic: Floats, free: Floats) -> Floats:
-    """The chance of a larger χ² with that many degrees of freedom, or 1 with none."""
-    from scipy.special import chdtrc
-
-    return np.where(free > 0, chdtrc(np.maximum(free, 1), statistic), 1.0)
+@cache
+def _poisson_deviances() -> tuple[Floats, Floats]:
+    """A grid of means E, and for a Poisson count O the mean of 2 O ln(O / E), which tends to 1."""
+    E, counts = np.geomspace(1e-3, 200, 300), np.arange(1, 400)[:, None]
+    chances = np.exp(np.cumsum(np.log(E / counts), axis=0) - E)
+    return np.append(0, E), np.append(0, 2 * (chances * counts * np.log(counts / E)).sum(axis=0))
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:

@@ -1,23 +1,25 @@
 """Filters: rank the features by a score that looks at one feature at a time."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Features, Floats, Target
+from ..core.arrays import Features, Floats, Indices, Target
 from ..core.blocks import blocks
 from ..core.checks import check_choice, check_count, check_fraction, check_max_size
-from ..core.normalisation import normalise
+from ..core.details import Details, Lazy
+from ..core.normalisation import Normaliser, normalise
 from ..core.path import Path
 from ..core.problem import Problem, prepare
-from ..core.ranking import largest_first
+from ..core.ranking import largest_first, ranking_path
+from ..core.significance import benjamini_hochberg, f_tail, permutation_p_values, pooled_p_values
+from ..tuned.variances import explained_shares
 from . import filter_scores
-from .filter_scores import BLOCK, into_bins
-from .rankings import ranking_path
-from .significance import benjamini_hochberg, permutation_p_values
+from .filter_scores import BLOCK, Test, into_bins, split_variance
 
-SCORES: dict[str, tuple[Callable[[Any, Floats, bool], tuple[Floats, Floats]], str]] = {
+SCORES: dict[str, tuple[Callable[..., Test], str]] = {
     "correlation": (filter_scores.correlation, "|correlation|"),
     "t_test": (filter_scores.t_test, "|t|"),
     "f_test": (filter_scores.f_test, "F"),
@@ -50,7 +52,9 @@ def filter_ranking(
             Σ (O / P) ln(O / E), over a table of observed counts O and expected counts E.
         max_size: Rank only this many features.
         fdr: Keep only the discoveries at this false discovery rate, by the rule of Benjamini
-            and Hochberg. If there are none, the path's one step is the empty set.
+            and Hochberg. If there are none, the path's one step is the empty set. The formulas
+            for p-values can fail on sparse or skewed columns, so they are first tried on up to
+            100 shuffles of y. If they make discoveries there, they are corrected, with a note.
         permutations: Find the p-values from this many shuffles of y, in place of a formula.
             None can then fall below 1 / (permutations + 1).
         bins: For "chi2" and "mutual_information", into how many bins of equal count to cut
@@ -62,6 +66,8 @@ def filter_ranking(
         A Path of sizes 1, 2, 3, ..., whose criterion is the score of the feature just added.
         Its `details` hold "scores", "p_values" and "q_values" (the lowest `fdr` that would keep
         the feature), each of shape (N,). A constant column scores 0 and is left off the path.
+        P-values by formula need SciPy, and are worked out when read. Without `fdr` they are
+        not checked: for sparse or skewed columns, give `fdr` or `permutations`.
 
     >>> X = [[2, 1, 7], [2, 2, 7], [5, 3, 7], [5, 4, 7]]
     >>> path = filter_ranking(X, [0, 0, 1, 1], score="f_test")
@@ -71,66 +77,100 @@ def filter_ranking(
     _, score_name = SCORES[check_choice("score", score, SCORES)]
     check_count("permutations", permutations, least=0)
     problem = prepare(X, y)
-    (P, N), usable = problem.X.shape, problem.usable
-    size = check_max_size(max_size, N)
-    rate = 1.0 if fdr is None else check_fraction("fdr", fdr)
-    y, classes = _target(problem, score), problem.classes is not None
+    size, kept, notes = check_max_size(max_size, len(problem.names)), problem.usable, []
+    rate = None if fdr is None else check_fraction("fdr", fdr)
+    test, target = _set_up(problem, score, bins)
+    scores, *statistics = test(target)
 
-    table: Any = problem.X
-    target = y
-    if score in COUNTING:
-        bins = _count_bins(bins, P)
-        table = into_bins(problem.X, bins)
-        target = y if classes else into_bins(y[:, None], bins)[:, 0].astype(float)
-    elif bins is not None:
-        raise ValueError(f"bins is for 'chi2' and 'mutual_information', not for {score!r}")
-
-    scores, p_values = _measure(score, table, target, classes)
+    p_values: Any = Lazy(partial(f_tail, *statistics))
     if permutations:
-        p_values = permutation_p_values(
-            lambda shuffled: _measure(score, table, shuffled, classes)[0],
-            target,
-            permutations,
-            seed,
-        )
-    q_values = np.ones(N)
-    q_values[usable] = benjamini_hochberg(p_values[usable])
-
-    kept = usable[q_values[usable] <= rate]
-    if score in COUNTING:  # tables of counts often tie, and the correlation seldom does
-        kept = kept[largest_first(_measure("correlation", problem.X, y, classes)[0][kept])]
-    order = kept[largest_first(scores[kept])][:size]
-    notes = list(problem.notes)
-    if fdr is not None:
+        p_values = permutation_p_values(lambda y: test(y)[0], target, permutations, seed)
+    elif rate is not None and len(kept):
+        p_values = f_tail(*statistics)
+        corrected = pooled_p_values(lambda y: f_tail(*test(y)[1:, problem.usable]), target, seed)
+        if corrected is not None:
+            p_values[kept] = corrected
+            notes.append(
+                "The formula's p-values make discoveries even when y is shuffled, as they do on"
+                " sparse or skewed columns, so they were raised to match the shuffles of all the"
+                " features together. Set permutations to test each feature by its own shuffles."
+            )
+    q_values = Lazy(partial(_q_values, p_values, kept))
+    details = Details(scores=scores, p_values=p_values, q_values=q_values)
+    if rate is not None:
+        kept = kept[details["q_values"][kept] <= rate]
         notes.append(f"Discoveries at a false discovery rate of {rate:g}: {len(kept):,}.")
+
+    if score in COUNTING:  # tables of counts often tie, and the correlation seldom does
+        explained = _variances(problem, _target(problem))[0]
+        kept = kept[largest_first(explained[kept])]
     return ranking_path(
-        order,
+        kept[largest_first(scores[kept])][:size],
         scores,
-        names=problem.names,
+        problem=problem,
         method="Filter",
         criterion_name=score_name,
         notes=notes,
-        details={"scores": scores, "p_values": p_values, "q_values": q_values},
+        details=details,
     )
 
 
-def _measure(score: str, X: Any, y: Floats, classes: bool) -> Floats:
-    """The scores above the p-values: shape (2, N)."""
-    statistic, _ = SCORES[score]
-    P, N = X.shape
-    return np.hstack([statistic(X[:, block], y, classes) for block in blocks(N, P, BLOCK)])
-
-
-def _target(problem: Problem, score: str) -> Floats:
-    """Classes as 0, 1, 2, ..., or quantities normalised."""
-    if problem.classes is None:
-        y = normalise(problem.y)
-        if not y.any():
-            raise ValueError("y is constant but for rounding error, so there is nothing to predict")
+def _set_up(
+    problem: Problem, score: str, bins: int | None
+) -> tuple[Callable[[Floats], Floats], Floats]:
+    """A function from y, shuffled or not, to each feature's Test as a (4, N) array; and that y."""
+    (statistic, _), (P, N), y = SCORES[score], problem.data.X.shape, _target(problem)
+    table: Any
+    if score in COUNTING:
+        bins = _count_bins(bins, P)
+        table = into_bins(problem.X, bins)
+        y = into_bins(y[:, None], bins)[:, 0].astype(float) if problem.classes is None else y
+    elif bins is not None:
+        raise ValueError(f"bins is for 'chi2' and 'mutual_information', not for {score!r}")
+    elif score == "t_test":
+        if problem.task != "binary" or min(y.sum(), (1 - y).sum()) < 2:
+            raise ValueError("score 't_test' needs two classes of two or more points: use 'f_test'")
+        table = problem.X
     else:
-        y = np.unique(problem.y, return_inverse=True)[1].astype(float)
-    if score == "t_test" and (problem.task != "binary" or min(y.sum(), (1 - y).sum()) < 2):
-        raise ValueError("score 't_test' needs two classes of two or more points: use 'f_test'")
+        return lambda y: np.array(np.broadcast_arrays(*statistic(*_variances(problem, y), P))), y
+
+    def test(y: Floats) -> Floats:
+        parts = (
+            statistic(table[:, block], y, problem.classes is not None)
+            for block in blocks(N, P, BLOCK)
+        )
+        return np.hstack([np.broadcast_arrays(*part) for part in parts])
+
+    return test, y
+
+
+def _variances(problem: Problem, y: Floats) -> tuple[Floats, Floats, int]:
+    """`split_variance` of every feature. Only those that a quicker formula fails are normalised."""
+    X, whole, classes = problem.data.X, problem.normaliser, problem.classes is not None
+    explained, accurate = explained_shares(X, whole, y, classes)
+    left, rest = 1 - explained, np.flatnonzero(~accurate & whole.varies)
+    for block in blocks(len(rest), len(X), BLOCK):
+        n = rest[block]
+        Z = Normaliser(whole.mean[n], whole.std[n]).apply(X[:, n])
+        explained[n], left[n], _ = split_variance(Z, y, classes)
+    return explained, left, int(y.max()) if classes else 1
+
+
+def _q_values(p_values: Floats | Lazy, usable: Indices) -> Floats:
+    """The lowest false discovery rate that keeps each feature. A constant one is no candidate."""
+    p = p_values.compute() if isinstance(p_values, Lazy) else p_values
+    q_values = np.ones(len(p))
+    q_values[usable] = benjamini_hochberg(p[usable])
+    return q_values
+
+
+def _target(problem: Problem) -> Floats:
+    """Classes as 0, 1, 2, ..., or quantities normalised."""
+    if problem.classes is not None:
+        return np.unique(problem.y, return_inverse=True)[1].astype(float)
+    y = normalise(problem.y)
+    if not y.any():
+        raise ValueError("y is constant but for rounding error, so there is nothing to predict")
     return y
 
 

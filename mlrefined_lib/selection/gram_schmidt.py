@@ -1,19 +1,42 @@
 """Forward selection for least squares, by projecting each chosen feature out of the rest."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from ..core.arrays import Features, Floats, Target
 from ..core.checks import check_count, check_fraction, check_max_size
+from ..core.details import Details, Lazy
 from ..core.path import Path
 from ..core.problem import one_hot, prepare
 from ..core.progress import progress
 from ..core.ranking import first_largest
-from .significance import probe_p_value
 
 VANISHED = 1e-20  # what is left of a squared length, as a share, once only rounding remains
+
+
+def orthogonal_rounds(X: Floats, r: Floats) -> Iterator[tuple[int, float, Floats, Floats]]:
+    """Choose a column, project it out of X and r in place, and repeat.
+
+    X is normalised, shape (P, N). The residual r is centred, shape (P, 1) or (P, classes).
+    Yields the column, its cos², and how much of its direction q lay in X and in r.
+    """
+    start = np.sum(r**2)
+    while (left := np.sum(r**2)) > VANISHED * start:
+        lengths = np.einsum("pn,pn->n", X, X)  # squared, shape (N,)
+        alive = lengths > VANISHED * len(X)  # not a combination of the columns chosen
+        if not alive.any():
+            return
+        cos2 = np.sum((r.T @ X) ** 2, axis=0) / (np.where(alive, lengths, 1) * left)
+        n = first_largest(np.where(alive, cos2 + VANISHED, -1))
+
+        q = X[:, n] / np.sqrt(lengths[n])
+        in_X, in_r = q @ X, q @ r
+        X -= np.outer(q, in_X)
+        r -= np.outer(q, in_r)
+        yield n, min(cos2[n], 1.0), in_X, in_r
 
 
 def gram_schmidt(
@@ -45,7 +68,8 @@ def gram_schmidt(
         A Path from the empty set up, with refitted weights, whose criterion is the mean squared
         error on these points. Its `details` have one entry for each feature in `order`:
         "squared_cosines", "p_values" (the chance that one probe does better in that round;
-        approximate for more than two classes) and "risks".
+        approximate for more than two classes) and "risks". Those two need SciPy, as `risk` does,
+        and are worked out when read.
 
     >>> X = [[1, 1], [1, -1], [-1, 1], [-1, -1]]
     >>> path = gram_schmidt(X, [14, 12, 8, 6])
@@ -55,7 +79,7 @@ def gram_schmidt(
     problem = prepare(X, y)
     P, N = problem.X.shape
     size = min(check_max_size(max_size, N), P - 1)
-    limit = np.inf if risk is None else check_fraction("risk", risk)
+    limit = None if risk is None else check_fraction("risk", risk)
     if probes is not None:
         check_count("probes", probes)
     Y = one_hot(problem.y) if problem.task == "multiclass" else problem.y[:, None]
@@ -65,61 +89,66 @@ def gram_schmidt(
     r -= r.mean(axis=0)
 
     order: list[int] = []
-    rows, shares, measures = [], [], []
-    spread, chance, notes = r.T @ r, 0.0, list(problem.notes)
-    costs = [np.trace(spread) / P]
+    rows, shares, notes = [], [], []
+    contests: list[tuple[float, int, float, int]] = []  # what the probes face in each round
+    scatter = r.T @ r
+    costs = [np.trace(scatter) / P]
     rounds = islice(orthogonal_rounds(problem.X, r), size)
-    for n, cos2, row, share in progress(rounds, "Gram-Schmidt", size):
-        p_value = probe_p_value(cos2, P - 1 - len(order), spread)
-        rivals = probes or len(problem.usable) - len(order)
-        chance = 1 - (1 - chance) * (1 - p_value) ** rivals
-        if chance >= limit:
+    for t, (n, cos2, row, share) in enumerate(progress(rounds, "Gram-Schmidt", size)):
+        directions = 1 / np.sum((scatter / np.trace(scatter)) ** 2)
+        contest = (cos2, P - 1 - t, directions, probes or len(problem.usable) - t)
+        if (
+            limit is not None
+            and (chance := probe_risks(np.array([*contests, contest]))[-1]) >= limit
+        ):
             notes.append(f"One more feature would raise the risk from probes to {chance:.2g}.")
             break
-        spread = r.T @ r
+        scatter = r.T @ r
         order.append(n)
         rows.append(row)
         shares.append(share)
-        costs.append(np.trace(spread) / P)
-        measures.append((cos2, p_value, chance))
+        costs.append(np.trace(scatter) / P)
+        contests.append(contest)
 
     weights = _refitted([row[order] for row in rows], unit * np.reshape(shares, (-1, len(bias))))
     single = problem.task != "multiclass"
-    cosines, p_values, risks = np.reshape(measures, (-1, 3)).T
+    table = np.reshape(contests, (-1, 4))
     return Path.from_order(
         order,
         sizes=np.arange(len(order) + 1),
         criterion=np.array(costs) * unit * unit,
         weights=[w[:, 0] if single else w for w in weights],
         biases=[bias[0] if single else bias] * len(costs),
-        names=problem.names,
+        problem=problem,
         method="Gram-Schmidt",
         criterion_name="cost",
         notes=notes,
-        details={"squared_cosines": cosines, "p_values": p_values, "risks": risks},
+        details=Details(
+            squared_cosines=table[:, 0],
+            p_values=Lazy(partial(probe_p_values, table)),
+            risks=Lazy(partial(probe_risks, table)),
+        ),
     )
 
 
-def orthogonal_rounds(X: Floats, r: Floats) -> Iterator[tuple[int, float, Floats, Floats]]:
-    """Choose a column, project it out of X and r in place, and repeat.
+def probe_p_values(contests: Floats) -> Floats:
+    """For each round, the chance that a random direction has a larger cos² with the residual r.
 
-    X is normalised, shape (P, N). The residual r is centred, shape (P, 1) or (P, classes).
-    Yields the column, its cos², and how much of its direction q lay in X and in r.
+    A row of `contests` holds cos², the dimensions left, m, and the number of probes. For one
+    target m is 1. If r spreads evenly over m directions, m cos² follows Beta(m/2, (dimensions -
+    m)/2). An uneven spread counts as the m that gets the mean and the variance right.
     """
-    start = np.sum(r**2)
-    while (left := np.sum(r**2)) > VANISHED * start:
-        lengths = np.einsum("pn,pn->n", X, X)  # squared, shape (N,)
-        alive = lengths > VANISHED * len(X)  # not a combination of the columns chosen
-        if not alive.any():
-            return
-        cos2 = np.sum((r.T @ X) ** 2, axis=0) / (np.where(alive, lengths, 1) * left)
-        n = first_largest(np.where(alive, cos2 + VANISHED, -1))
+    from scipy.special import betainc
 
-        q = X[:, n] / np.sqrt(lengths[n])
-        in_X, in_r = q @ X, q @ r
-        X -= np.outer(q, in_X)
-        r -= np.outer(q, in_r)
-        yield n, min(cos2[n], 1.0), in_X, in_r
+    cos2, dimensions, m, _ = contests.T
+    spare = dimensions - m  # with none, every direction that is left does equally well
+    tail = betainc(np.maximum(spare, 1e-9) / 2, m / 2, np.maximum(1 - m * cos2, 0))
+    return np.where(spare < 1e-9, 1.0, tail)
+
+
+def probe_risks(contests: Floats) -> Floats:
+    """For each round, the chance that some probe has won it or an earlier one."""
+    return 1 - np.cumprod((1 - probe_p_values(contests)) ** contests[:, 3])
 
 
 def _refitted(rows: list[Floats], shares: Floats) -> list[Floats]:

@@ -15,8 +15,8 @@ from ..core.progress import progress
 from ..optimize.optimality import PROMISED, Fit
 from ..tuned.ridge import Rotated
 from ..tuned.working_set import sparse_path
+from .best_subset import SubsetSearch, path_of
 from .penalised_descent import descent_fits
-from .subset_search import SubsetSearch, path_of
 
 GRID = 50  # values of λ in the default grid
 

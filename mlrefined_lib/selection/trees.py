@@ -6,16 +6,32 @@ import numpy as np
 
 from ..core.arrays import Features, Floats, Labels, Target
 from ..core.checks import check_choice, check_count, check_max_size, check_seed
-from ..core.dataset import as_dataset
-from ..core.folds import make_folds
+from ..core.frames import check_same_order
+from ..core.normalisation import Normaliser
 from ..core.path import Path
 from ..core.problem import prepare
 from ..core.progress import progress
-from ..core.ranking import largest_first
+from ..core.ranking import largest_first, ranking_path
 from ..learners.protocol import fresh_copy, prediction_error
 from ..learners.tree import TreeModel, decision_tree
-from ..tuned.held_out import normalised_fold
-from .rankings import ranking_path
+from .wrappers import held_out_splits
+
+
+def shuffled_rises(
+    model: TreeModel, X: Floats, y: Labels, permutations: int, rng: np.random.Generator
+) -> Floats:
+    """How much the error on held-out (X, y) rises when one column is shuffled: shape (N,)."""
+    answers, classes = model.answers, model.classes is not None
+    shuffles = [rng.permutation(len(X)) for _ in range(permutations)]
+    X, rises = X.copy(), np.zeros(X.shape[1])
+    before = prediction_error(answers[model.descend(X)], y, classes=classes)
+    for n in np.unique(model.feature[model.feature >= 0]):  # no other column can matter
+        column = X[:, n].copy()
+        for shuffle in shuffles:
+            X[:, n] = column[shuffle]
+            rises[n] += prediction_error(answers[model.descend(X)], y, classes=classes) - before
+        X[:, n] = column
+    return rises / permutations
 
 
 def tree_selection(
@@ -45,7 +61,8 @@ def tree_selection(
         min_leaf: The fewest points that a leaf may hold.
         max_size: Rank only this many features.
         folds: For "permutation": a number, "time", a scikit-learn splitter or (train, test) pairs.
-        groups: For "permutation": rows with the same value here stay in one fold.
+        groups: For "permutation": rows with the same value here stay in one fold. A Dataset's
+            groups and times are used as in `forward_selection`.
         permutations: For "permutation": the shuffles of each feature in each fold.
         seed: For the folds and the shuffles.
 
@@ -60,22 +77,24 @@ def tree_selection(
     check_choice("importance", importance, ("impurity", "permutation"))
     check_count("permutations", permutations)
     learner = decision_tree(criterion=criterion, max_depth=max_depth, min_leaf=min_leaf)
-    data = as_dataset(X, y)
-    problem = prepare(data, task=learner.task)
-    N, classes = problem.X.shape[1], problem.classes is not None
+    problem = prepare(X, y, task=learner.task)
+    N, classes = len(problem.names), problem.classes is not None
     size = check_max_size(max_size, N)
     learner = fresh_copy(learner, classes=classes)
 
     if importance == "impurity":
         model = learner.fit(problem.X, problem.y)
         importances, asked = model.importances, [model.feature]
+        notes: list[str] = []
     else:
-        splits = make_folds(problem.y, folds, stratify=classes, groups=groups, seed=seed)
+        check_same_order(X, groups, "groups")
+        splits, notes = held_out_splits(problem, folds, groups, seed)
         rng, importances, asked = np.random.default_rng(check_seed(seed)), np.zeros(N), []
-        for split in progress(splits, "Trees"):
-            X_train, y_train, X_test, y_test = normalised_fold(data.X, problem.y, split)
-            model = learner.fit(X_train, y_train)
-            importances += shuffled_rises(model, X_test, y_test, permutations, rng) / len(splits)
+        for train, test in progress(splits, "Trees"):
+            Z = Normaliser.fit(problem.data.X[train]).apply(problem.data.X)
+            model = learner.fit(Z[train], problem.y[train])
+            rises = shuffled_rises(model, Z[test], problem.y[test], permutations, rng)
+            importances += rises / len(splits)
             asked.append(model.feature)
 
     used = np.intersect1d(np.concatenate(asked), problem.usable)
@@ -83,26 +102,9 @@ def tree_selection(
     return ranking_path(
         order,
         importances,
-        names=problem.names,
+        problem=problem,
         method="Tree",
         criterion_name=f"{importance} importance",
-        notes=problem.notes,
+        notes=notes,
         details={"importances": importances},
     )
-
-
-def shuffled_rises(
-    model: TreeModel, X: Floats, y: Labels, permutations: int, rng: np.random.Generator
-) -> Floats:
-    """How much the error on held-out (X, y) rises when one column is shuffled: shape (N,)."""
-    answers, classes = model.answers, model.classes is not None
-    shuffles = [rng.permutation(len(X)) for _ in range(permutations)]
-    X, rises = X.copy(), np.zeros(X.shape[1])
-    before = prediction_error(answers[model.descend(X)], y, classes=classes)
-    for n in np.unique(model.feature[model.feature >= 0]):  # no other column can matter
-        column = X[:, n].copy()
-        for shuffle in shuffles:
-            X[:, n] = column[shuffle]
-            rises[n] += prediction_error(answers[model.descend(X)], y, classes=classes) - before
-        X[:, n] = column
-    return rises / permutations

@@ -1,27 +1,85 @@
-"""Wrappers: search through subsets, and judge each by the learner's cross-validated error."""
+"""Forward selection and backward elimination: judge each subset by its cross-validated error."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Features, Floats, Indices, Target
+from ..core.arrays import Features, Floats, Indices, Labels, Target
 from ..core.checks import check_size
-from ..core.dataset import as_dataset
-from ..core.folds import make_folds
+from ..core.folds import Split, copy_notes, split_rows
+from ..core.frames import check_same_order
+from ..core.normalisation import Normaliser
 from ..core.path import Path
-from ..core.problem import prepare
+from ..core.problem import Problem, prepare
 from ..core.progress import progress
 from ..core.ranking import TIE, first_largest
-from ..learners.linear import LinearModel, linear_model
-from ..learners.protocol import Learner, task_of
-from ..tuned.held_out import Fold
-from ..tuned.held_out_least_squares import GrowingFold, ShrinkingFold
-from ..tuned.held_out_softmax import SoftmaxFold
+from ..core.scores import Scoring, make_scorer
+from ..core.task import task_for
+from ..learners.linear import linear_model
+from ..learners.protocol import Learner, fit_model, task_of
+from ..tuned.held_out import Searchable, fits_needed, quickest
 
 MOST_FITS = 2_000_000
+
+
+def greedy_moves(
+    folds: Sequence[Searchable], support: Indices, moves: Indices, rounding: float
+) -> Iterator[tuple[int, Floats]]:
+    """Make the move with the lowest cross-validated error, again and again.
+
+    A move adds a feature to `support` or, if it is there already, removes it. Yields each
+    feature moved, with the error in each fold afterwards.
+    """
+    while len(moves):
+        tried = np.array([fold.try_moves(support, moves) for fold in folds])  # (folds, 2, moves)
+        error, tie_break = tried.mean(axis=0)
+        tied = error <= error.min() + TIE * abs(error.min()) + rounding
+        best = first_largest(np.where(tied, -tie_break, -np.inf))
+
+        n = moves[best]
+        yield n, tried[:, 0, best]
+        support, moves = np.setxor1d(support, [n], assume_unique=True), moves[moves != n]
+        for fold in folds:
+            fold.move(n)
+
+
+@dataclass(eq=False)
+class Fold:
+    """One split of the rows, on which the learner is trained afresh for every subset."""
+
+    X: Floats
+    y: Labels
+    split: Split
+    learner: Learner
+    classes: bool
+    scoring: Scoring = "error"
+
+    def __post_init__(self) -> None:
+        self.scorer = make_scorer(self.scoring, self.y, classes=self.classes)
+
+    def refit(self, subsets: Indices) -> Floats:
+        """The held-out error of each row of `subsets`."""
+        (train, test), columns = self.split, np.unique(subsets)
+        X = self.X[:, columns]
+        X = Normaliser.fit(X[train]).apply(X)  # the held-out rows take no part in the fit
+        X_train, X_test, errors = X[train], X[test], np.empty(len(subsets))
+        for m, S in enumerate(np.searchsorted(columns, subsets)):
+            model = fit_model(self.learner, X_train[:, S], self.y[train], self.scorer)
+            errors[m] = self.scorer.error(model, X_test[:, S], self.y[test])
+        if np.isnan(errors).any():
+            raise ValueError(f"the learner {self.learner!r} predicted NaN")
+        return errors
+
+    def try_moves(self, support: Indices, moves: Indices) -> tuple[Floats, Floats]:
+        """Each move's held-out error, and a second score that breaks ties (here, none)."""
+        subsets = np.array([np.setxor1d(support, [n], assume_unique=True) for n in moves])
+        return self.refit(subsets), np.zeros(len(moves))
+
+    def move(self, n: int) -> None:
+        """Feature n was added or removed. A fold that always refits has nothing to update."""
 
 
 def forward_selection(
@@ -31,15 +89,15 @@ def forward_selection(
     learner: Learner | None = None,
     folds: Any = 5,
     groups: Any = None,
+    scoring: Scoring = "error",
     max_size: int | None = None,
     seed: int = 0,
 ) -> Path:
     """Start with no features, and keep adding the one with the lowest cross-validated error.
 
-    The error of a subset is the mean over the folds of the mean squared error, or of the
-    misclassified fraction. Every subset meets the same folds, each normalised by its own
-    training rows. The lowest error on the path flatters its subset, which was chosen for it:
-    `nested_cross_validate` gives an honest figure.
+    The error of a subset is the mean of its scores in the folds. Every subset meets the same
+    folds, each normalised by its own training rows. The lowest error on the path flatters its
+    subset, which was chosen for it: `nested_cross_validate` gives an honest figure.
 
     Args:
         X: The features, shape (P, N), or a Dataset.
@@ -49,7 +107,10 @@ def forward_selection(
             held-out softmax cost. Otherwise the first column wins a tie.
         folds: A number of shuffled folds (stratified for classes), "time", a scikit-learn
             splitter, or (train, test) pairs of rows.
-        groups: Rows with the same value here stay in one fold.
+        groups: Rows with the same value here stay in one fold. By default, a Dataset's groups.
+            A Dataset with times has its later rows predicted from earlier ones.
+        scoring: As for `cross_validate`. "error" is the mean squared error, or the misclassified
+            fraction. Lower is always better, so "auc" gives 1 - AUC.
         max_size: Stop at this many features. By default, at all of them, or at one fewer than
             the training rows of a fold. A search of over two million fits is refused, unless
             they are least-squares updates.
@@ -65,14 +126,16 @@ def forward_selection(
     >>> path.order.tolist(), path.details["fits"]
     ([2, 0], 40)
     """
-    search = _Search.set_up(X, y, learner, folds, groups, seed, forward=True)
-    size = len(search.usable)
+    problem = prepare(X, y, task=task_of(learner))
+    check_same_order(X, groups, "groups")
+    plain, notes = _folds(problem, learner, folds, groups, scoring, seed)
+    size, rows = len(problem.usable), min(len(fold.split[0]) for fold in plain)
     if max_size is not None:
-        size = min(size, check_size("max_size", max_size, len(search.names)))
-    elif size >= search.rows:
-        size = search.rows - 1
-        search.notes.append(f"Stopped at {size} features: a fold trains on {search.rows} rows.")
-    return search.run(size)
+        size = min(size, check_size("max_size", max_size, len(problem.names)))
+    elif size >= rows:
+        size = rows - 1
+        notes.append(f"Stopped at {size} features: a fold trains on {rows} rows.")
+    return _search(problem, plain, np.arange(size + 1), notes, forward=True)
 
 
 def backward_elimination(
@@ -82,6 +145,7 @@ def backward_elimination(
     learner: Learner | None = None,
     folds: Any = 5,
     groups: Any = None,
+    scoring: Scoring = "error",
     min_size: int = 1,
     seed: int = 0,
 ) -> Path:
@@ -89,123 +153,74 @@ def backward_elimination(
 
     The error is cross-validated, and the arguments and `details` are those of
     `forward_selection`. The path runs from the full set down to `min_size` features, which may
-    be 0. From N features that takes about N²/2 fits in each fold. Where errors tie and nothing
-    finer settles it, the last column goes.
+    be 0. From N features that takes about N²/2 fits in each fold. Where errors tie and the
+    softmax cost does not settle it, the last column goes.
 
     >>> X = np.random.default_rng(0).normal(size=(30, 3))
     >>> path = backward_elimination(X, X.sum(axis=1))
     >>> path.sizes.tolist(), int(path.criterion.argmin())
     ([3, 2, 1], 0)
     """
-    search = _Search.set_up(X, y, learner, folds, groups, seed, forward=False)
-    size = check_size("min_size", min_size, len(search.names), least=0)
-    return search.run(max(len(search.usable) - size, 0))
+    problem = prepare(X, y, task=task_of(learner))
+    check_same_order(X, groups, "groups")
+    plain, notes = _folds(problem, learner, folds, groups, scoring, seed)
+    N, size = len(problem.usable), check_size("min_size", min_size, len(problem.names), least=0)
+    return _search(problem, plain, np.arange(N, min(size, N) - 1, -1), notes, forward=False)
 
 
-def greedy_moves(
-    folds: Sequence[Fold], support: Indices, moves: Indices, rounding: float
-) -> Iterator[tuple[int, Floats]]:
-    """Make the move with the lowest cross-validated error, again and again.
-
-    A move adds a feature to `support` or, if it is there already, removes it. Yields each
-    feature moved, with the error in each fold afterwards.
-    """
-    while len(moves):
-        tried = np.array([fold.try_moves(support, moves) for fold in folds])  # (folds, 2, moves)
-        error, finer = tried.mean(axis=0)
-        tied = error <= error.min() * (1 + TIE) + rounding
-        best = first_largest(np.where(tied, -finer, -np.inf))
-
-        n = moves[best]
-        yield n, tried[:, 0, best]
-        support, moves = np.setxor1d(support, [n], assume_unique=True), moves[moves != n]
-        for fold in folds:
-            fold.move(n)
+def held_out_splits(
+    problem: Problem, folds: Any, groups: Any, seed: int
+) -> tuple[list[Split], list[str]]:
+    """The splits that a method's `folds` and `groups` stand for, and any notes about them."""
+    groups = problem.data.groups if groups is None else groups
+    data = replace(problem.data, groups=groups, task=task_for(problem.classes is not None))
+    return split_rows(data, folds, seed=seed), copy_notes(data) if isinstance(folds, int) else []
 
 
-@dataclass(frozen=True)
-class _Search:
-    """A search that is ready to run, in either direction."""
+def _folds(
+    problem: Problem, learner: Learner | None, folds: Any, groups: Any, scoring: Scoring, seed: int
+) -> tuple[list[Fold], list[str]]:
+    """A Fold for each split that can be scored, and any notes about them."""
+    X, classes = problem.data.X, problem.classes is not None
+    y = problem.data.y if classes else problem.y  # the learner sees the original labels
+    learner = linear_model() if learner is None else learner
+    splits, notes = held_out_splits(problem, folds, groups, seed)
+    splits, left_out = make_scorer(scoring, y, classes=classes).scorable(splits, y)
+    return [Fold(X, y, split, learner, classes, scoring) for split in splits], notes + left_out
 
-    folds: list[Fold]
-    usable: Indices
-    names: Sequence[str]
-    notes: list[str]
-    forward: bool
 
-    @classmethod
-    def set_up(
-        cls, X: Features, y: Target, learner: Any, folds: Any, groups: Any, seed: int, forward: bool
-    ) -> "_Search":
-        """Check the data and make the folds, each of the quickest kind for the learner."""
-        data = as_dataset(X, y)
-        problem = prepare(data, task=task_of(learner))
-        classes, usable, notes = problem.classes is not None, problem.usable, list(problem.notes)
-        y = data.y if classes else problem.y
-        learner = linear_model() if learner is None else learner
-        kind, options = _kind_of_fold(learner, problem.task, forward)
-        del problem  # each fold normalises for itself, so this copy of X can go
-        splits = make_folds(y, folds, stratify=classes, groups=groups, seed=seed)
-        made = [kind(data.X, y, split, learner, classes, **options) for split in splits]
-        return cls(made, usable, data.names, notes, forward)
-
-    @property
-    def rows(self) -> int:
-        """The fewest rows that a fold trains on."""
-        return min(len(fold.split[0]) for fold in self.folds)
-
-    def run(self, rounds: int) -> Path:
-        """Make this many moves, and return them as a Path."""
-        first, usable = self.folds[0], self.usable
-        self._check_cost(rounds)
-        # Of moves that tie the first wins, so a backward search lists them last column first.
-        support, moves = (usable[:0], usable) if self.forward else (usable, usable[::-1])
-        rounding = 0.0 if first.classes else 1e-20 * first.y.var()
-        name = "Forward selection" if self.forward else "Backward elimination"
-
-        moved, errors = [], [np.concatenate([fold.refit(support[None]) for fold in self.folds])]
-        walk = islice(greedy_moves(self.folds, support, moves, rounding), rounds)
-        for n, fold_errors in progress(walk, name, rounds):
-            moved.append(n)
-            errors.append(fold_errors)
-
-        steps, table = np.arange(rounds + 1), np.array(errors).T
-        table[table < rounding] = 0
-        subsets = 1 + int(np.sum(len(usable) - steps[:-1]))
-        return Path.from_order(
-            moved if self.forward else [*usable[~np.isin(usable, moved)], *moved[::-1]],
-            sizes=steps if self.forward else len(usable) - steps,
-            criterion=table.mean(axis=0),
-            names=self.names,
-            method=name,
-            criterion_name="cross-validated error",
-            notes=self.notes,
-            details={"fits": subsets * len(self.folds), "fold_errors": table},
+def _search(
+    problem: Problem, plain: list[Fold], sizes: Indices, notes: list[str], *, forward: bool
+) -> Path:
+    """Walk greedily through subsets of these sizes, and return the walk as a Path."""
+    usable, scorer, rounds = problem.usable, plain[0].scorer, len(sizes) - 1
+    folds = [quickest(fold, problem.task, forward) for fold in plain]
+    candidates = len(usable) - np.arange(rounds)  # in each round
+    if (fits := fits_needed(folds, sizes[:-1], candidates)) > MOST_FITS:
+        raise ValueError(
+            f"this search needs {fits:,} fits, and the limit is {MOST_FITS:,}: "
+            + ("lower max_size" if forward else "use rfe")
+            + ", or cut the features down with filter_ranking first"
         )
+    # Of moves that tie the first wins, so a backward search lists them last column first.
+    support, moves = (usable[:0], usable) if forward else (usable, usable[::-1])
+    rounding = 0.0  # the error that rounding alone leaves in a perfect fit
+    if scorer.classes is None and not callable(scorer.scoring):
+        rounding = (1e-10 * problem.y.std()) ** (2 if scorer.scoring == "error" else 1)
+    name = "Forward selection" if forward else "Backward elimination"
 
-    def _check_cost(self, rounds: int) -> None:
-        """Refuse a search that would train too many models afresh."""
-        moves = len(self.usable) - np.arange(rounds)  # on offer in each round
-        if isinstance(self.folds[0], GrowingFold):
-            moves = moves[self.rows - 1 :]  # updates serve while there are more rows than features
-        elif isinstance(self.folds[0], ShrinkingFold):
-            moves = moves[moves >= self.rows]
-        fits = int(moves.sum()) * len(self.folds)
-        if fits > MOST_FITS:
-            raise ValueError(
-                f"this search needs {fits:,} fits, and the limit is {MOST_FITS:,}: "
-                + ("lower max_size" if self.forward else "use rfe")
-                + ", or cut the features down with filter_ranking first"
-            )
-
-
-def _kind_of_fold(learner: Learner, task: str, forward: bool) -> tuple[type[Fold], dict[str, Any]]:
-    """Our linear models can update their last fit. Any other learner starts afresh each time."""
-    if isinstance(learner, LinearModel):
-        if task == "regression":
-            if not learner.lam and learner.cost in (None, "least_squares"):
-                return GrowingFold if forward else ShrinkingFold, {}
-        elif learner.lam != 0 and (learner.cost, task) != ("softmax", "multiclass"):
-            multiclass = learner.cost == "multiclass_softmax"
-            return SoftmaxFold, {"lam": learner.lam, "multiclass": multiclass}
-    return Fold, {}
+    start = np.concatenate([fold.refit(support[None]) for fold in plain])
+    walk = islice(greedy_moves(folds, support, moves, rounding), rounds)
+    found = list(progress(walk, name, rounds))
+    moved, errors = [n for n, _ in found], np.column_stack([start, *(e for _, e in found)])
+    errors[np.abs(errors) < rounding] = 0
+    return Path.from_order(
+        moved if forward else [*usable[~np.isin(usable, moved)], *moved[::-1]],
+        sizes=sizes,
+        criterion=errors.mean(axis=0),
+        problem=problem,
+        method=name,
+        criterion_name=f"cross-validated {'error' if scorer.scoring == 'error' else scorer.name}",
+        notes=notes,
+        details={"fits": int(1 + candidates.sum()) * len(folds), "fold_errors": errors},
+    )

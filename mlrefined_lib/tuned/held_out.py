@@ -1,57 +1,38 @@
-"""What a wrapper asks of one fold: the held-out error of each subset that is one move away."""
+"""Choosing how a wrapper's fold tries its moves: our linear models can update their last fit."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import Any, Protocol
 
-import numpy as np
-
-from ..core.arrays import Floats, Indices, Labels
-from ..core.folds import Split
-from ..core.normalisation import Normaliser
-from ..learners.protocol import Learner, predict_held_out, prediction_error
-
-
-def normalised_fold(X: Floats, y: Labels, split: Split) -> tuple[Floats, Labels, Floats, Labels]:
-    """The training X and y, then the held-out X and y, normalised by the training rows alone."""
-    train, test = split
-    normaliser = Normaliser.fit(X[train])
-    return normaliser.apply(X[train]), y[train], normaliser.apply(X[test]), y[test]
+from ..core.arrays import Floats, Indices
+from ..learners.linear import LinearModel
+from .held_out_least_squares import GrowingFold, LeastSquaresFold, ShrinkingFold
+from .held_out_softmax import SoftmaxFold
 
 
-def neighbours(support: Indices, moves: Indices) -> Indices:
-    """A sorted row for each move: `support` with that feature added, or if it is in, removed."""
-    rows = np.broadcast_to(support, (len(moves), len(support)))
-    if moves[0] in support:
-        return rows[rows != moves[:, None]].reshape(len(moves), -1)
-    return np.sort(np.column_stack([rows, moves]), axis=1)
+class Searchable(Protocol):
+    """What a search asks of a fold: `wrappers.Fold`, or one that stands in for it as `plain`."""
+
+    def try_moves(self, support: Indices, moves: Indices) -> tuple[Floats, Floats]: ...
+    def move(self, n: int) -> None: ...
 
 
-@dataclass(eq=False)
-class Fold:
-    """One fold of the plain wrapper, which trains the learner afresh on every subset."""
+def quickest(plain: Any, task: str, forward: bool) -> Searchable:
+    """A fold that gives the errors of `plain` by updates, if its learner allows; else `plain`."""
+    learner = plain.learner
+    if isinstance(learner, LinearModel):
+        if task == "regression":
+            if not learner.lam and learner.cost in (None, "least_squares"):
+                return GrowingFold(plain) if forward else ShrinkingFold(plain)
+        elif learner.lam != 0 and (learner.cost, task) != ("softmax", "multiclass"):
+            return SoftmaxFold(plain)
+    return plain
 
-    X: Floats
-    y: Labels
-    split: Split
-    learner: Learner
-    classes: bool
 
-    def refit(self, subsets: Indices) -> Floats:
-        """The held-out error of each row of `subsets`."""
-        columns = np.unique(subsets)
-        X, y, X_test, y_test = normalised_fold(self.X[:, columns], self.y, self.split)
-        errors = np.empty(len(subsets))
-        for m, S in enumerate(np.searchsorted(columns, subsets)):
-            predicted = predict_held_out(
-                self.learner, X[:, S], y, X_test[:, S], classes=self.classes
-            )
-            errors[m] = prediction_error(predicted, y_test, classes=self.classes)
-        if np.isnan(errors).any():
-            raise ValueError(f"the learner {self.learner!r} predicted NaN")
-        return errors
-
-    def try_moves(self, support: Indices, moves: Indices) -> tuple[Floats, Floats]:
-        """Each move's held-out error, and a finer score that settles ties (here, none)."""
-        return self.refit(neighbours(support, moves)), np.zeros(len(moves))
-
-    def move(self, n: int) -> None:
-        """Hear that feature n was added or removed. The plain wrapper remembers nothing."""
+def fits_needed(folds: Sequence[Searchable], sizes: Indices, candidates: Indices) -> int:
+    """The models trained in rounds that start from these sizes, not counting cheap updates."""
+    return sum(
+        int(
+            candidates[sizes >= (fold.updatable if isinstance(fold, LeastSquaresFold) else 0)].sum()
+        )
+        for fold in folds
+    )

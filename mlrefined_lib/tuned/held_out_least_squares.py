@@ -4,27 +4,35 @@ They give the errors of the plain wrapper. Where the training columns are so nea
 that an update would lose its accuracy, they refit as the plain wrapper does.
 """
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
 from ..core.normalisation import Normaliser
-from .held_out import Fold, neighbours
+from ..core.scores import Decoder
 
 DEPENDENT = 1e-7  # the share of a column's variance that others may leave before updates fail
 VANISHED = 1e-24  # a squared length per row that is only rounding error
 BLOCK = 2**20  # cells
 
 
-@dataclass(eq=False)
-class LeastSquaresFold(Fold):
+class LeastSquaresFold:
     """A fold with the bias fitted. `T` holds the held-out features and `e` their residual."""
 
-    def __post_init__(self) -> None:
+    def __init__(self, plain: Any) -> None:
+        self.plain, self.X, self.y, self.split = plain, plain.X, plain.y, plain.split
         train, test = self.split
+        self.updatable = len(train)  # a support this large has too few rows for rank-one updates
         self.normaliser, self.bias = Normaliser.fit(self.X[train]), self.y[train].mean()
         self.T, self.e = self.normaliser.apply(self.X[test]), self.y[test] - self.bias
+
+    def errors(self, residuals: Floats) -> Floats:
+        """The score of each column of held-out residuals."""
+        if self.plain.scoring == "error":
+            return np.einsum("pn,pn->n", residuals, residuals) / len(residuals)
+        y = self.y[self.split[1]]
+        return np.array([self.plain.scorer.error(Decoder(None), y - r, y) for r in residuals.T])
 
     def triangle(self, columns: Indices) -> Floats:
         """R, where the training [X y] = Q R: a few rows with the same lengths and angles."""
@@ -37,13 +45,13 @@ class LeastSquaresFold(Fold):
         return R
 
 
-@dataclass(eq=False)
 class GrowingFold(LeastSquaresFold):
     """Forward moves: Gram-Schmidt on the training rows, with the held-out rows carried along."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def __init__(self, plain: Any) -> None:
+        super().__init__(plain)
         P, N = len(self.split[0]), self.X.shape[1]
+        self.updatable -= 1  # the candidate needs a row too
         self.kept: Floats | None = None
         self.r = self.y[self.split[0]] - self.bias
         if P > 10 * N:
@@ -55,26 +63,26 @@ class GrowingFold(LeastSquaresFold):
         X = self.training()
         self.lengths = np.einsum("pn,pn->n", X, X)  # squared, of what is left of each column
         self.dots = self.r @ X
-        self.floor, self.accurate = DEPENDENT * P, True
+        self.tolerance, self.accurate = DEPENDENT * P, True
 
     def training(self) -> Floats:
         """The training features. A large wide table is made again, not kept once per fold."""
         return self.normaliser.apply(self.X[self.split[0]]) if self.kept is None else self.kept
 
     def try_moves(self, support: Indices, moves: Indices) -> tuple[Floats, Floats]:
-        sound = self.lengths > self.floor
-        w = self.dots / np.where(sound, self.lengths, np.inf)  # each candidate's weight
-        misses = self.e[:, None] - self.T * w  # shape (held-out rows, N)
-        errors = np.einsum("pn,pn->n", misses, misses)[moves] / len(misses)
-        doubtful = ~sound[moves] | (not self.accurate)
+        independent = self.lengths > self.tolerance
+        w = self.dots / np.where(independent, self.lengths, np.inf)  # each candidate's weight
+        residuals = self.e[:, None] - self.T * w  # shape (held-out rows, N)
+        errors = self.errors(residuals)[moves]
+        doubtful = ~independent[moves] | (not self.accurate)
         if self.accurate and doubtful.any():
             doubtful[doubtful] = ~self._adds_nothing(moves[doubtful])
         if doubtful.any():
-            errors[doubtful] = self.refit(neighbours(support, moves[doubtful]))
+            errors[doubtful] = self.plain.try_moves(support, moves[doubtful])[0]
         return errors, np.zeros(len(moves))
 
     def move(self, n: int) -> None:
-        if self.lengths[n] <= self.floor:
+        if self.lengths[n] <= self.tolerance:
             self.accurate &= bool(self._adds_nothing(np.array([n]))[0])
         elif self.accurate:
             X = self.training()
@@ -96,23 +104,24 @@ class GrowingFold(LeastSquaresFold):
         return np.sum(left**2, axis=0) <= VANISHED * len(self.X)
 
 
-@dataclass(eq=False)
 class ShrinkingFold(LeastSquaresFold):
     """Backward moves: rank-one updates of H = (XᵀX)⁻¹, the weights w and V = T H."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def __init__(self, plain: Any) -> None:
+        super().__init__(plain)
         self.columns: Indices | None = None  # those that H covers, once there is an H
         self.H, self.V, self.w = np.empty((0, 0)), np.empty((0, 0)), np.empty(0)
 
     def try_moves(self, support: Indices, moves: Indices) -> tuple[Floats, Floats]:
+        if len(support) == 1:  # with no features, the best guess depends on the score
+            return self.plain.try_moves(support, moves)
         if self.columns is None and not self._start(support):
-            return self._try_while_wide(support, moves) or super().try_moves(support, moves)
-        misses = self.e[:, None] + self.V * (self.w / self.H.diagonal())
+            return self._try_while_wide(support, moves) or self.plain.try_moves(support, moves)
+        residuals = self.e[:, None] + self.V * (self.w / self.H.diagonal())
         # Dropping a column that is constant in this fold changes nothing.
-        errors = np.full(self.X.shape[1], self.e @ self.e)
-        errors[self.columns] = np.einsum("pn,pn->n", misses, misses)
-        return errors[moves] / len(misses), np.zeros(len(moves))
+        errors = np.full(self.X.shape[1], self.errors(self.e[:, None])[0])
+        errors[self.columns] = self.errors(residuals)
+        return errors[moves], np.zeros(len(moves))
 
     def move(self, n: int) -> None:
         if self.columns is None or not self.normaliser.varies[n]:
@@ -143,9 +152,9 @@ class ShrinkingFold(LeastSquaresFold):
         w, spare = B.T @ (self.y[train] - self.bias), 1 - np.einsum("pn,pn->n", X, B)
         if spare.min() <= np.sqrt(DEPENDENT):  # some column has no stand-in
             return None
-        misses = (self.e - T @ w)[:, None] + (T - T @ X.T @ B) * (w / spare)
+        residuals = (self.e - T @ w)[:, None] + (T - T @ X.T @ B) * (w / spare)
         errors = np.empty(self.X.shape[1])
-        errors[support] = np.mean(misses**2, axis=0)
+        errors[support] = self.errors(residuals)
         return errors[moves], np.zeros(len(moves))
 
     def _start(self, support: Indices) -> bool:

@@ -1,59 +1,78 @@
 """A fold that fits every candidate of a softmax wrapper together, starting from the last fit."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Floats, Indices, Labels
 from ..core.blocks import blocks
 from ..core.checks import warn_unconverged
 from ..core.costs import Cost, get_cost, probabilities
+from ..core.normalisation import Normaliser
 from ..core.problem import one_hot
-from .held_out import Fold, neighbours, normalised_fold
+from ..core.scores import Decoder
 
 BLOCK = 2**17  # cells in a stack of candidates: few enough to stay in the processor's cache
 
 
-@dataclass(eq=False)
-class SoftmaxFold(Fold):
+class SoftmaxFold:
     """Gives the plain wrapper's errors, and settles their ties by the held-out softmax cost."""
 
-    lam: float | None = None
-    multiclass: bool = False  # whether even two classes take the multiclass cost
-
-    def __post_init__(self) -> None:
-        y, y_test = (self.y[rows] for rows in self.split)
+    def __init__(self, plain: Any) -> None:
+        self.plain = plain
+        y, y_test = (plain.y[rows] for rows in plain.split)
         self.labels = np.unique(y)
         self.Y, self.Y_test = one_hot(y), (y_test[:, None] == self.labels).astype(float)
         self.known = self.Y_test.any(axis=1)  # a class that training never saw is always missed
         self.cost = get_cost("multiclass_softmax")
-        if len(self.labels) == 2 and not self.multiclass:
+        if len(self.labels) == 2 and plain.learner.cost != "multiclass_softmax":
             self.cost = get_cost("softmax")
             self.Y, self.Y_test = 2 * self.Y[:, 1:] - 1, 2 * self.Y_test[:, 1:] - 1
-        self.last = np.zeros((self.X.shape[1] + 1, self.Y.shape[1]))  # weights, then the bias
+        self.last = np.zeros((plain.X.shape[1] + 1, self.Y.shape[1]))  # weights, then the bias
 
     def try_moves(self, support: Indices, moves: Indices) -> tuple[Floats, Floats]:
-        X, _, X_test, y_test = normalised_fold(self.X, self.y, self.split)
-        N, lam = X.shape[1], 0.5 / len(X) if self.lam is None else self.lam
-        X, X_test = (np.vstack([Z.T, np.ones(len(Z))]) for Z in (X, X_test))  # a row a feature
+        plain, (train, test) = self.plain, self.plain.split
+        normaliser, N = Normaliser.fit(plain.X[train]), plain.X.shape[1]
+        lam = 0.5 / len(train) if plain.learner.lam is None else plain.learner.lam
+        X, X_test = (  # a row for each feature, then one for the bias
+            np.vstack([normaliser.apply(plain.X[rows]).T, np.ones(len(rows))])
+            for rows in plain.split
+        )
 
         current = np.append(support, N)
         self.last[current] = fit_together(
             self.cost, X[None, current], self.Y, lam, self.last[None, current]
         )[0]
-        subsets = np.column_stack([neighbours(support, moves), np.full(len(moves), N)])
+        subsets = np.column_stack([_neighbours(support, moves), np.full(len(moves), N)])
         errors, costs = np.empty((2, len(moves)))
         for block in blocks(len(moves), subsets.shape[1] * self.Y.size, BLOCK):
             S = subsets[block]
             W = fit_together(self.cost, X[S], self.Y, lam, self.last[S])
             f = X_test[S].transpose(0, 2, 1) @ W  # shape (models, held-out rows, columns of Y)
-            chosen = (f[..., 0] > 0).astype(int) if self.cost.name == "softmax" else f.argmax(2)
-            errors[block] = np.mean(self.labels[chosen] != y_test, 1)
+            errors[block] = self._errors(f, plain.y[test])
             losses = self.cost.loss(f, self.Y_test).reshape(len(S), -1)
             costs[block] = np.mean(losses * self.known, axis=1)
-        if subsets.shape[1] == 1:  # with no features, equal classes tie: follow the plain rule
-            errors = self.refit(subsets[:, :0])
+        if subsets.shape[1] == 1 or len(self.labels) == 1:  # the baseline predicts, by its own rule
+            errors = plain.try_moves(support, moves)[0]
         return errors, costs
+
+    def move(self, n: int) -> None:
+        """The next round starts from `last`, whichever feature moved."""
+
+    def _errors(self, f: Floats, y: Labels) -> Floats:
+        """The score of each model, from its values on the held-out rows."""
+        f = f[..., 0] if self.cost.name == "softmax" else f
+        if self.plain.scoring == "error":
+            return np.mean(self.labels[(f > 0).astype(int) if f.ndim == 2 else f.argmax(2)] != y, 1)
+        return np.array([self.plain.scorer.error(Decoder(self.labels), values, y) for values in f])
+
+
+def _neighbours(support: Indices, moves: Indices) -> Indices:
+    """A sorted row for each move: `support` with that feature added, or if it is in, removed."""
+    rows = np.broadcast_to(support, (len(moves), len(support)))
+    if moves[0] in support:
+        return rows[rows != moves[:, None]].reshape(len(moves), -1)
+    return np.sort(np.column_stack([rows, moves]), axis=1)
 
 
 def fit_together(cost: Cost, X: Floats, Y: Floats, lam: float, W: Floats) -> Floats:
@@ -73,17 +92,17 @@ def fit_together(cost: Cost, X: Floats, Y: Floats, lam: float, W: Floats) -> Flo
     f, value = g(X, W)
     for _ in range(100):
         V = W[unfinished]
-        slope = X @ cost.slope(f, Y) / P + 2 * strength * V
+        gradient = X @ cost.slope(f, Y) / P + 2 * strength * V
         H = _hessians(cost, f, X, Y) + ridge
-        step = np.linalg.solve(H, slope.reshape(len(V), -1, 1)).reshape(V.shape)
-        promise = (slope * step).sum(axis=(1, 2))  # twice the fall that the bowl predicts
+        step = np.linalg.solve(H, gradient.reshape(len(V), -1, 1)).reshape(V.shape)
+        decrement = (gradient * step).sum(axis=(1, 2))  # the Newton decrement, squared
         f, lower = g(X, V - step)
-        while (worse := (lower > value) & (promise > 1e-13)).any():
+        while (worse := (lower > value) & (decrement > 1e-13)).any():
             step[worse] /= 2
-            promise[worse] /= 2
+            decrement[worse] /= 2
             f[worse], lower[worse] = g(X[worse], (V - step)[worse])
         W[unfinished] = V - step
-        going = promise > 1e-9  # the step just taken squares what error was left
+        going = decrement > 1e-9  # the step just taken squares what error was left
         if not going.any():
             return W
         X, f, value, unfinished = X[going], f[going], lower[going], unfinished[going]

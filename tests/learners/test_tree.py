@@ -77,3 +77,10 @@ def test_bad_input_is_refused():
         model.predict(np.eye(2))
     with pytest.raises(ValueError, match="NaN"):
         model.predict([[0, np.nan, 0]])
+
+
+def test_probabilities_are_the_shares_in_a_leaf():
+    model = ml.decision_tree(max_depth=1).fit([[0], [0], [0], [1]], ["a", "a", "b", "b"])
+    np.testing.assert_allclose(model.predict_proba([[0], [1]]), [[2 / 3, 1 / 3], [0, 1]])
+    with pytest.raises(ValueError, match="no probabilities"):
+        ml.decision_tree().fit([[0], [1], [2]], [0.5, 1.5, 4.0]).predict_proba([[0]])

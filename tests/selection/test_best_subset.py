@@ -5,20 +5,21 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import mlrefined_lib as ml
-from mlrefined_lib.selection import subset_search
+from mlrefined_lib.selection import best_subset
 
 
 def cost_of(X, y, subset):
     Z, r = ml.normalise(X)[:, list(subset)], y - y.mean()
-    return np.mean((r - Z @ np.linalg.lstsq(Z, r, rcond=1e-10)[0]) ** 2)
+    return np.mean((r - Z @ np.linalg.lstsq(Z, r, rcond=None)[0]) ** 2)
 
 
 def brute_force(X, y, k):
     return min(cost_of(X, y, subset) for subset in combinations(range(X.shape[1]), k))
 
 
+@pytest.mark.parametrize("solver", best_subset.SOLVERS)
 @pytest.mark.parametrize("seed", range(24))
-def test_every_size_matches_brute_force(seed):
+def test_every_size_matches_brute_force(seed, solver):
     rng = np.random.default_rng(seed)
     P = [5, 9, 40][seed % 3]
     X = rng.normal(size=(P, 8)) @ rng.normal(size=(8, 8))
@@ -27,13 +28,42 @@ def test_every_size_matches_brute_force(seed):
     elif seed % 4 == 2:
         X = rng.integers(2, size=(P, 8)).astype(float)
     y = X[:, 0] - X[:, 5] + (seed % 5 > 0) * rng.normal(size=P)
-    path = ml.best_subset(X, y, cost="least_squares")
+    path = ml.best_subset(X, y, cost="least_squares", solver=solver)
     assert not path.approximate and list(path.sizes) == list(range(len(path)))
     assert path.sizes[-1] == np.linalg.matrix_rank(ml.normalise(X), tol=1e-9)
     for k in range(9):
         step = path.at_size(k)
         assert step.criterion == pytest.approx(brute_force(X, y, k), abs=1e-10 * y.var())
         assert step.criterion == pytest.approx(cost_of(X, y, step.support), abs=1e-10 * y.var())
+
+
+@pytest.mark.parametrize("max_size", [None, 1, 4])
+@pytest.mark.parametrize("seed", range(4))
+def test_stacked_branches_find_what_the_plain_search_finds(seed, max_size, monkeypatch):
+    monkeypatch.setattr("mlrefined_lib.tuned.branch_and_bound.BLOCK", 500)  # to go deep as well
+    data = ml.make_correlated(60, 18, true_features=12, correlation=0.3 * seed, seed=seed)
+    quick, plain = (ml.best_subset(data, max_size=max_size, solver=s) for s in best_subset.SOLVERS)
+    assert [step.names for step in quick] == [step.names for step in plain]
+
+
+@pytest.mark.parametrize("gap", 10.0 ** np.arange(-16, -1))
+@pytest.mark.parametrize("kind", ["copy", "sum", "copy and exact sum", "wide"])
+def test_nearly_dependent_columns_are_searched_exactly_or_flagged(kind, gap):
+    rng = np.random.default_rng(0)
+    for _ in range(3):
+        X = rng.normal(size=(6 if kind == "wide" else 30, 6))
+        y = X[:, 0] + X[:, 5] + rng.normal(size=len(X))
+        X[:, 5] = X[:, 0] + (kind == "sum") * X[:, 1] + gap * X[:, 5]
+        if kind == "copy and exact sum":
+            X[:, 4] = X[:, 2] + X[:, 3]
+        path = ml.best_subset(X, y)
+        if path.approximate:
+            assert "nearly copies" in path.notes[0]
+            assert 1e-16 < gap < (1e-7 if kind in ("copy", "sum") else 1e-2)
+        else:
+            best = [brute_force(X, y, k) for k in range(7)]
+            found = [path.at_size(k).criterion for k in range(7)]
+            np.testing.assert_allclose(found, best, rtol=1e-6, atol=1e-10)
 
 
 def test_boston():
@@ -75,7 +105,7 @@ def test_beyond_the_limit_it_says_so_and_no_swap_would_help():
 
 
 def test_a_search_that_runs_out_of_branches_says_so(monkeypatch):
-    monkeypatch.setattr(subset_search, "MAX_BRANCHES", 3)
+    monkeypatch.setattr(best_subset, "MAX_BRANCHES", 3)
     path = ml.best_subset(ml.load_dataset("boston"))
     assert path.approximate and "stopped after 3 branches" in repr(path)
     assert (np.diff(path.criterion) < 0).all()

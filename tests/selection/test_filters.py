@@ -1,6 +1,8 @@
 """Filter scores against SciPy and scikit-learn, and p-values against their definition."""
 
 import itertools
+import pickle
+import sys
 import tracemalloc
 
 import numpy as np
@@ -10,7 +12,7 @@ from sklearn.feature_selection import f_classif, f_regression
 from sklearn.metrics import mutual_info_score
 
 import mlrefined_lib as ml
-from mlrefined_lib.selection.filter_scores import into_bins
+from mlrefined_lib.selection.filter_scores import into_bins, split_variance
 
 SCORES = ["correlation", "t_test", "f_test", "chi2", "mutual_information"]
 
@@ -101,6 +103,67 @@ def test_p_values_of_noise_are_uniform(score):
     X = np.random.default_rng(1).normal(size=(400, 2000))
     _, p = measured(X, np.arange(400) % 2, score)
     assert abs(np.mean(p < 0.05) - 0.05) < 0.02 and abs(np.mean(p < 0.5) - 0.5) < 0.05
+
+
+@pytest.mark.parametrize(("P", "classes"), [(30, 0), (100, 0), (200, 0), (500, 0), (200, 8)])
+def test_mutual_information_passes_one_noise_column_in_twenty(P, classes):
+    rng = np.random.default_rng(0)
+    y = (np.arange(P) % classes).astype(str) if classes else rng.normal(size=P)
+    _, p = measured(rng.normal(size=(P, 4000)), y, "mutual_information")
+    assert 0.03 < np.mean(p < 0.05) < 0.065
+
+
+NOISE = {
+    "sparse": lambda rng, shape: rng.poisson(0.1, shape),
+    "rare": lambda rng, shape: rng.random(shape) < 0.02,
+    "skewed": lambda rng, shape: rng.lognormal(0, 2, shape),
+}
+
+
+@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("noise", NOISE)
+def test_sparse_or_skewed_noise_gives_about_no_discoveries(noise, score):
+    rng, y = np.random.default_rng(0), np.arange(100) < 10
+    paths = [
+        ml.filter_ranking(NOISE[noise](rng, (100, 500)), y, score=score, fdr=0.05) for _ in range(4)
+    ]
+    assert sum(path.sizes[-1] for path in paths) <= 2
+
+
+def test_corrected_p_values_say_so_and_still_find_a_signal():
+    rng, y = np.random.default_rng(0), np.arange(100) < 10
+    X = rng.poisson(0.1, (100, 1000))
+    X[y, :3] += rng.poisson(2, (10, 3)) + 2
+    path = ml.filter_ranking(X, y, score="f_test", fdr=0.05)
+    assert list(path[-1].support) == [0, 1, 2] and "permutations" in path.notes[0]
+
+
+@pytest.mark.parametrize("classes", [0, 2, 5])
+@pytest.mark.parametrize(
+    ("unit", "offset"), [(1, 0), (1, 90), (1, 1e9), (1e-300, 0), (1e-99, 0), (1e300, 1e301)]
+)
+def test_f_on_the_raw_table_is_f_on_the_normalised_one(unit, offset, classes):
+    rng = np.random.default_rng(classes)
+    y = np.arange(60.0) % classes if classes else ml.normalise(rng.normal(size=60))
+    X = rng.normal(size=(60, 9)) * np.geomspace(1e-6, 100, 9) + y[:, None]
+    X = ml.normalise(X) * unit + offset
+    X[0, -1] = np.nan
+    data = ml.Dataset(X, y, impute=True, task="classification" if classes else "regression")
+    explained, left, spent = split_variance(ml.prepare(data).X, y, classes > 0)
+    F = ml.filter_ranking(data, score="f_test").details["scores"]
+    np.testing.assert_allclose(F, explained / spent / (left / (59 - spent)), rtol=1e-8)
+
+
+@pytest.mark.parametrize("score", SCORES)
+def test_p_values_wait_until_they_are_read_and_hold_no_data(score, monkeypatch):
+    X, y = np.random.default_rng(0).normal(size=(2000, 5)), np.arange(2000) % 2
+    expected = dict(ml.filter_ranking(X, y, score=score).details)
+    with monkeypatch.context() as blocked:
+        blocked.setitem(sys.modules, "scipy.special", None)
+        stored = pickle.dumps(ml.filter_ranking(X, y, score=score))
+        assert len(ml.filter_ranking(X, y, score=score, permutations=3).details["q_values"]) == 5
+    assert len(stored) < X.nbytes / 10
+    np.testing.assert_equal(dict(pickle.loads(stored).details), expected)
 
 
 def test_permutation_p_values_approach_the_exact_ones():

@@ -1,5 +1,7 @@
 """Gram-Schmidt against brute-force forward least squares, and its probes against real ones."""
 
+import pickle
+import sys
 import tracemalloc
 
 import numpy as np
@@ -98,3 +100,13 @@ def test_memory_stays_under_four_times_x(shape):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4 * X.nbytes
+
+
+def test_steps_predict_and_only_the_probes_need_scipy(monkeypatch):
+    data = ml.load_dataset("boston")
+    with monkeypatch.context() as blocked:
+        blocked.setitem(sys.modules, "scipy.special", None)
+        path = pickle.loads(pickle.dumps(ml.gram_schmidt(data, max_size=4)))
+    assert np.mean((path[4].predict(data.X) - data.y) ** 2) == pytest.approx(path.criterion[4])
+    stopped = ml.gram_schmidt(data, max_size=4, risk=0.5)
+    np.testing.assert_equal(dict(path.details), dict(stopped.details))

@@ -38,11 +38,12 @@ def test_held_out_groups_expose_a_feature_that_only_names_the_group():
     rng = np.random.default_rng(0)
     groups = np.repeat(np.arange(100), 5)
     X, y = rng.normal(size=(100, 1))[groups], rng.normal(size=100)[groups]
-    leaky, honest = (
-        ml.tree_selection(X, y, importance="permutation", groups=g).criterion[0]
-        for g in (None, groups)
+    jittered = X + 1e-6 * rng.normal(size=X.shape)  # exact copies stay together unasked
+    leaky, honest, copied = (
+        ml.tree_selection(table, y, importance="permutation", groups=g).criterion[0]
+        for table, g in [(jittered, None), (jittered, groups), (X, None)]
     )
-    assert leaky > 1.5 * y.var() and abs(honest) < 0.6 * y.var()
+    assert leaky > 1.5 * y.var() and max(abs(honest), abs(copied)) < 0.6 * y.var()
 
 
 @pytest.mark.parametrize(

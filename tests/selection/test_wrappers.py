@@ -1,12 +1,13 @@
 """The plain wrapper against scikit-learn, and the updating folds against the plain wrapper."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from sklearn.feature_selection import SequentialFeatureSelector
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -14,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 import mlrefined_lib as ml
 from mlrefined_lib.core.folds import make_folds
-from mlrefined_lib.tuned.held_out import Fold
+from mlrefined_lib.selection.wrappers import Fold
 
 SEARCHES = {"forward": ml.forward_selection, "backward": ml.backward_elimination}
 both_ways = pytest.mark.parametrize("search", SEARCHES.values(), ids=SEARCHES)
@@ -116,6 +117,54 @@ def test_softmax_makes_a_move_that_the_plain_wrapper_finds_best(search, cuts, op
         errors = np.mean([fold.try_moves(before.support, moves)[0] for fold in plain], axis=0)
         own = np.mean([fold.refit(after.support[None]) for fold in plain])
         assert after.criterion == pytest.approx(errors.min()) == own
+
+
+def shortfall(y, predicted):
+    return np.maximum(y - predicted, 0).mean() - 100  # a score may be negative
+
+
+@both_ways
+@pytest.mark.parametrize("scoring", ["absolute_error", shortfall])
+@pytest.mark.parametrize("kind", ["usual", "wide", "rare"])
+def test_least_squares_updates_serve_any_score(search, scoring, kind):
+    data = awkward(kind, 0)
+    options = {"scoring": scoring} | ({} if search is ml.forward_selection else {"min_size": 0})
+    quick, plain = (search(data, folds=3, learner=one, **options) for one in (None, Disguised()))
+    np.testing.assert_allclose(quick.details["fold_errors"], plain.details["fold_errors"], 1e-7)
+
+
+@both_ways
+@pytest.mark.parametrize("cuts", [[0.8], [0.3, 0.6]])
+@pytest.mark.parametrize("scoring", ["balanced_error", "auc"])
+def test_scores_for_classes_match_scikit_learn(search, cuts, scoring):
+    X, signal = regression(90, 4)
+    y = np.array(list("abc"))[np.digitize(signal, np.quantile(signal, cuts))]
+    splits = make_folds(y, 3, stratify=True)
+    step = search(X, y, folds=splits, scoring=scoring).at_size(2)
+    names = {
+        "balanced_error": "balanced_accuracy",
+        "auc": "roc_auc_ovo",
+        "log_loss": "neg_log_loss",
+    }
+    theirs = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10))
+    score = cross_val_score(theirs, X[:, step.support], y, cv=splits, scoring=names[scoring]).mean()
+    assert step.criterion == pytest.approx((scoring != "log_loss") - score, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "search",
+    [*SEARCHES.values(), partial(ml.tree_selection, importance="permutation")],
+    ids=[*SEARCHES, "tree"],
+)
+def test_the_groups_and_times_of_a_dataset_set_the_folds(search):
+    (X, y), groups = regression(36, 3), np.arange(36) // 3
+    grouped = search(ml.Dataset(X, y, groups=groups)).criterion
+    assert (
+        list(grouped) == list(search(X, y, groups=groups).criterion) != list(search(X, y).criterion)
+    )
+    rows = np.random.default_rng(0).permutation(36)
+    timed = search(ml.Dataset(X[rows], y[rows], times=rows)).criterion
+    np.testing.assert_allclose(timed, search(X, y, folds="time").criterion)
 
 
 def test_tied_error_rates_are_settled_by_the_softmax_cost():

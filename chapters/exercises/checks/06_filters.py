@@ -8,8 +8,8 @@ import numpy as np
 from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExercise
 from mlrefined_lib.core.arrays import Floats, Indices
 from mlrefined_lib.core.normalisation import normalise
+from mlrefined_lib.core.significance import benjamini_hochberg
 from mlrefined_lib.selection.filters import filter_ranking
-from mlrefined_lib.selection.significance import benjamini_hochberg
 
 
 def _tables(rng: np.random.Generator) -> Iterator[dict[str, Any]]:

@@ -9,7 +9,7 @@ from mlrefined_book.checks.exercise import ChoiceExercise, Exercise, FunctionExe
 from mlrefined_lib.core.arrays import Floats, Indices
 from mlrefined_lib.core.normalisation import normalise
 from mlrefined_lib.learners.linear import linear_model
-from mlrefined_lib.tuned.held_out import Fold
+from mlrefined_lib.selection.wrappers import Fold
 
 Error = Callable[[list[int]], float]
 

@@ -1,6 +1,7 @@
-"""Good subsets where the best are out of reach: add a feature, then swap while that helps."""
+"""Refitting a subset, and estimating the gain of every addition and swap from that one fit."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..core.norms import L2Squared
 from ..core.ranking import first_largest
 from ..learners.linear import linear_model
 from ..optimize.optimality import Fit, settle
-from ..tuned.softmax_newton import smooth_steps
+from .softmax_newton import smooth_steps
 
 DEPENDENT = 1e-10  # a column with no more than this share of its variance left adds nothing
 TRIALS = 3  # where a move's gain is only an estimate, this many of the best are refitted
@@ -38,40 +39,24 @@ def refit(cost: Cost, X: Floats, y: Floats, support: Indices, near: Fit | None =
     return Fit(support, v[1:], v[0], cost.value(0, v, A, y))
 
 
-def grow_and_swap(cost: Cost, X: Floats, y: Floats) -> Iterator[Fit]:
-    """Yield a subset of size 0, 1, 2, ..., until the fit is perfect or no column adds anything."""
-    fit = refit(cost, X, y, np.empty(0, np.intp))
-    negligible = 1e-9 * fit.cost
-    yield fit
-    additions, _ = _gains(cost, X, y, fit)
-    while not is_perfect(cost, X, y, fit, negligible):
-        trials = [
-            refit(cost, X, y, np.append(fit.support, n), fit)
-            for n in _promising_moves(cost, additions)
-        ]
-        if not trials:
-            return
-        fit = trials[first_largest(-np.array([trial.cost for trial in trials]))]
-        while True:
-            additions, swaps = _gains(cost, X, y, fit)
-            if is_perfect(cost, X, y, fit, negligible):
-                break
-            moves = (divmod(move, X.shape[1]) for move in _promising_moves(cost, swaps.ravel()))
-            tried = (
-                refit(cost, X, y, np.append(np.delete(fit.support, i), n), fit) for i, n in moves
-            )
-            better = next((trial for trial in tried if trial.cost < fit.cost - negligible), None)
-            if better is None:
-                break
-            fit = better
-        yield fit
+class Neighbours:
+    """The most promising fits one move away from `fit`, found without refitting every move."""
 
+    def __init__(self, cost: Cost, X: Floats, y: Floats, fit: Fit) -> None:
+        self.cost, self.support = cost, fit.support
+        self.refit = partial(refit, cost, X, y, near=fit)
+        self.addition_gains, self.swap_gains = _gains(cost, X, y, fit)
 
-def is_perfect(cost: Cost, X: Floats, y: Floats, fit: Fit, negligible: float = 0.0) -> bool:
-    """Whether the cost is all but zero, or the classes are separated so that it could be."""
-    if cost.task == "regression":
-        return fit.cost <= negligible * 1e-6
-    return bool(cost.loss(fit.bias + X[:, fit.support] @ fit.weights, y).max() < np.log(2))
+    def additions(self) -> Iterator[Fit]:
+        """Fits with one more feature."""
+        for n in _promising_moves(self.cost, self.addition_gains):
+            yield self.refit(np.append(self.support, n))
+
+    def swaps(self) -> Iterator[Fit]:
+        """Fits in which another feature takes the place of one member."""
+        for move in _promising_moves(self.cost, self.swap_gains.ravel()):
+            i, n = divmod(move, len(self.addition_gains))
+            yield self.refit(np.append(np.delete(self.support, i), n))
 
 
 def _promising_moves(cost: Cost, gains: Floats) -> Iterator[int]:
@@ -90,29 +75,31 @@ def _gains(cost: Cost, X: Floats, y: Floats, fit: Fit) -> tuple[Floats, Floats]:
     These are for the weighted least squares problem that best resembles the cost near `fit`.
     """
     P, k = len(X), len(fit.support)
-    slopes, bends = _parabolas(cost, X, y, fit)
-    root = np.sqrt(bends + 1e-6 * bends.max() + 1e-100)[:, None]
+    slopes, curvatures = _derivatives(cost, X, y, fit)
+    root = np.sqrt(curvatures + 1e-6 * curvatures.max() + 1e-100)[:, None]
     Q, R = np.linalg.qr(root * np.column_stack([np.ones(P), X[:, fit.support]]))
     r = -slopes / root
     r -= Q @ (Q.T @ r)
     products = (root * np.hstack([Q, r])).T @ X
-    inside, pull = products[: 1 + k], products[1 + k :]
+    inside, dots = products[: 1 + k], products[1 + k :]
     whole = np.einsum("pn,pn,p->n", X, X, root[:, 0] ** 2)
     left = whole - (inside**2).sum(axis=0)  # of each column, outside the members' span
-    fresh = left > DEPENDENT * whole
-    left[~fresh] = 1
+    independent = left > DEPENDENT * whole
+    left[~independent] = 1
     # Dropping a member frees the one direction that it alone supplied.
     inverse = np.linalg.inv(R)[1:]
     lengths = np.linalg.norm(inverse, axis=1, keepdims=True)
-    freed, lost = inverse / lengths @ inside, fit.weights.reshape(k, len(pull)) / lengths
-    regained = sum((pull[c] + lost[:, [c]] * freed) ** 2 for c in range(len(pull)))
+    freed, lost = inverse / lengths @ inside, fit.weights.reshape(k, len(dots)) / lengths
+    regained = sum((dots[c] + lost[:, [c]] * freed) ** 2 for c in range(len(dots)))
     swaps = regained / (left + freed**2) - (lost**2).sum(axis=1, keepdims=True)
     if isinstance(cost, LeastSquares):
         swaps[swaps <= 0] = -np.inf
-    return np.where(fresh, (pull**2).sum(axis=0) / left, -np.inf), np.where(fresh, swaps, -np.inf)
+    return np.where(independent, (dots**2).sum(axis=0) / left, -np.inf), np.where(
+        independent, swaps, -np.inf
+    )
 
 
-def _parabolas(cost: Cost, X: Floats, y: Floats, fit: Fit) -> tuple[Floats, Floats]:
+def _derivatives(cost: Cost, X: Floats, y: Floats, fit: Fit) -> tuple[Floats, Floats]:
     """The slope of each point's loss at `fit`, (P, 1) or (P, classes), and its curvature, (P,)."""
     f = fit.bias + X[:, fit.support] @ fit.weights
     slopes = cost.slope(f, y).reshape(len(X), -1)
@@ -120,5 +107,7 @@ def _parabolas(cost: Cost, X: Floats, y: Floats, fit: Fit) -> tuple[Floats, Floa
         # Its corner has no curvature, so use the parabola that touches |r| at a typical r.
         slopes[np.abs(f - y) <= 1e-9 * fit.cost] = 0
         return slopes, np.full(len(X), 1 / max(fit.cost, np.finfo(float).tiny ** 0.25))
-    bends = cost.curvature(f, y)
-    return slopes, bends if f.ndim == 1 else np.trace(bends, axis1=1, axis2=2) / (f.shape[1] - 1)
+    curvatures = cost.curvature(f, y)
+    return slopes, curvatures if f.ndim == 1 else np.trace(curvatures, axis1=1, axis2=2) / (
+        f.shape[1] - 1
+    )
