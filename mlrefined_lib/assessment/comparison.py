@@ -11,13 +11,14 @@ import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Target
 from ..core.checks import check_size
+from ..core.dataset import as_dataset
+from ..core.scores import Scoring
 from ..core.tables import Table
-from ..core.wording import counted
 from ..learners.protocol import Learner
 from .methods import Method, check_method, name_of
-from .nested import NestedCrossValidation, assess, make_plan
-from .results import Printable, stability_index, standard_error
-from .running import checked_data
+from .nested import NestedCrossValidation, NestedPlan
+from .plan import make_plan
+from .results import Printable, fold_count, stability_index, standard_error
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +32,7 @@ class Comparison(Printable):
     truth: Indices | None
     error_name: str
     notes: Sequence[str] = ()
+    repeats: int = 1
 
     @property
     def methods(self) -> list[str]:
@@ -50,7 +52,7 @@ class Comparison(Printable):
     @property
     def standard_error(self) -> Floats:
         """The standard error of each entry of `mean`."""
-        return standard_error(self.errors.T)
+        return standard_error(self.errors.T, self.repeats)
 
     @property
     def sizes(self) -> Indices:
@@ -92,10 +94,10 @@ class Comparison(Printable):
             for m, name in enumerate(self.methods)
         ]
         for name, errors, size in [("all", self.all_features, self.N), ("no", self.no_features, 0)]:
-            spread = standard_error(errors) if len(errors) > 1 else ""
+            spread = standard_error(errors, self.repeats) if len(errors) > self.repeats else ""
             rows.append([f"{name} features", errors.mean(), spread, size])
             rows[-1] += [""] * (len(columns) - 3)
-        title = f"Comparison: {self.error_name}, {counted(len(self.no_features), 'fold')}"
+        title = f"Comparison: {self.error_name}, {fold_count(len(self.no_features), self.repeats)}"
         return Table(title, ["method", *columns], rows, self.notes)
 
 
@@ -108,7 +110,9 @@ def compare(
     sizes: Any = None,
     rule: str = "best",
     learner: Learner | None = None,
+    scoring: Scoring = "error",
     folds: Any = 5,
+    repeats: int = 1,
     groups: Any = None,
     seed: int = 0,
     executor: Executor | None = None,
@@ -138,23 +142,35 @@ def compare(
     'boosting'
     """
     named = _by_name(methods)
-    data = checked_data(X, y, learner, next(iter(named.values())), groups)
-    N = data.X.shape[1]
     if size is not None:
         if sizes is not None:
             raise ValueError("give size or sizes, but not both")
-        sizes = [check_size("size", size, N)]
-    plan = make_plan(data, sizes, None, learner, folds, None, rule, groups, seed, executor)
+        sizes = [check_size("size", size, as_dataset(X, y).X.shape[1])]
+    outer = make_plan(
+        next(iter(named.values())),
+        X,
+        y,
+        sizes=sizes,
+        lams=None,
+        learner=learner,
+        scoring=scoring,
+        folds=folds,
+        repeats=repeats,
+        groups=groups,
+        seed=seed,
+    )
+    plan = NestedPlan.around(outer, None, rule, seed, executor)
     results, notes = {}, list(plan.notes)
     for name, method in named.items():
         try:
-            results[name] = assess(method, name, plan)
+            results[name] = plan.assess(method, name)
         except Exception as error:
             error.add_note(f"This happened while assessing {name}.")
             raise
         notes += [f"{name}: {note}" for note in results[name].notes[len(plan.notes) :]]
     none, every = plan.baselines.T
-    return Comparison(results, none, every, N, data.truth, results[name].error_name, notes)
+    N, truth = outer.data.X.shape[1], outer.data.truth
+    return Comparison(results, none, every, N, truth, outer.scorer.name, notes, repeats)
 
 
 def _by_name(methods: Mapping[str, Method] | Iterable[Method]) -> dict[str, Method]:

@@ -1,4 +1,4 @@
-"""AIC and BIC: the fit to the training points, plus a charge for every weight."""
+"""AIC and BIC: the fit to the training points, plus a penalty for every weight."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -16,7 +16,7 @@ from ..core.step import Step
 from ..core.tables import Table, rows_around
 from ..learners.linear import linear_model
 from .results import Printable
-from .running import checked_data, normalised_split
+from .running import checked_data, dependence_notes, guessed_task_notes, normalised_split
 from .tasks import run_tasks
 
 
@@ -69,7 +69,7 @@ def information_criteria(
 
     Lower is better. For quantities, -2 log L = P (log(2π g) + 1), where g is the least squares
     cost; for classes it is 2 P g, where g is the softmax cost. d counts the bias and the weights
-    that are free to vary, and not the noise's variance. Neither criterion charges for the search
+    that are free to vary, and not the noise's variance. Neither criterion allows for the search
     that found the subsets, so both keep too many features when N is near P or above it.
 
     Args:
@@ -101,6 +101,7 @@ def information_criteria(
     fits, notes = run_tasks(partial(_refit, path), data, steps.tolist(), "Refitting", executor)
     misfit, d = np.full(len(path), np.inf), np.zeros(len(path))
     misfit[steps], d[steps] = np.transpose(fits)
+    notes += guessed_task_notes(data, X) + dependence_notes(data, "AIC and BIC")
     if 2 * N > P:
         notes.append("With so few points for each feature, trust cross_validate more than these.")
     return InformationCriteria(path, misfit + 2 * d, misfit + np.log(P) * d, notes)

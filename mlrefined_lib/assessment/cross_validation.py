@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Features, Floats, Indices, Target
-from ..core.folds import make_folds
+from ..core.scores import Scoring
 from ..core.tables import Table, rows_around
-from ..core.wording import counted
 from ..learners.protocol import Learner
 from .methods import Method, name_of
-from .results import Printable, standard_error
-from .running import checked_data
-from .scoring import candidates, error_name, score_lams, score_sizes
+from .plan import make_plan
+from .results import Printable, fold_count, simplest_within, standard_error
 from .tasks import run_tasks
 
 
@@ -32,6 +29,7 @@ class CrossValidation(Printable):
     supports: list[list[Indices]]
     error_name: str
     notes: Sequence[str] = ()
+    repeats: int = 1
 
     @property
     def sizes(self) -> Indices:
@@ -46,7 +44,7 @@ class CrossValidation(Printable):
     @property
     def standard_error(self) -> Floats:
         """The standard error of each entry of `mean`."""
-        return standard_error(self.errors)
+        return standard_error(self.errors, self.repeats)
 
     @property
     def best(self) -> Any:
@@ -60,7 +58,7 @@ class CrossValidation(Printable):
 
     def step(self, rule: str) -> int:
         """The position in `knob` of the choice "best" or "one_se"."""
-        return choose_step(self.errors, self.knob_name, self.knob, rule)
+        return choose_step(self.errors, self.knob_name, self.knob, rule, self.repeats)
 
     def table(self) -> Table:
         """What the result prints."""
@@ -71,7 +69,7 @@ class CrossValidation(Printable):
             marks = ["best"] * (t == best) + ["one standard error"] * (t == one_se)
             return [self.knob[t], sizes[t], mean[t], spread[t], ", ".join(marks)]
 
-        folds = counted(len(self.errors), "fold")
+        folds = fold_count(len(self.errors), self.repeats)
         return Table(
             f"Cross-validation of {self.method}: {self.error_name}, {folds}",
             [self.knob_name, "features kept", "error", "standard error", "choice"],
@@ -88,7 +86,9 @@ def cross_validate(
     sizes: Any = None,
     lams: Any = None,
     learner: Learner | None = None,
+    scoring: Scoring = "error",
     folds: Any = 5,
+    repeats: int = 1,
     groups: Any = None,
     seed: int = 0,
     executor: Executor | None = None,
@@ -111,18 +111,28 @@ def cross_validate(
         lams: Values of λ to try instead, passed on as `method(X, y, lams=lams)`. The path's
             own weights then predict, unless a learner is given to refit.
         learner: What to refit, ours or scikit-learn's; `linear_model()` by default.
+        scoring: Lower is always better. "error" is the mean squared error or the misclassified
+            fraction, and "absolute_error" suits a quantity with outliers. For classes there are
+            "balanced_error", the mean over classes of the share misclassified; "auc", which
+            gives 1 - AUC; and "log_loss", which needs a model with `predict_proba`. A function
+            `scoring(y, predicted)` may return one number, or a loss for each row. A method that
+            takes `scoring` itself is given this one, unless you have set its own.
         folds: A number of shuffled folds, stratified for classes; "time", to predict later
             rows from earlier ones; a scikit-learn splitter; or (train, test) pairs of rows.
-        groups: One label a row. Rows with the same label are never split up, here or by
-            a method that takes `groups` itself.
+            Given a number, a Dataset with times is split in time order, and exact copies of a
+            row stay together unless chance explains them.
+        repeats: How many times to shuffle the rows into folds. More make the means steadier.
+            They bring no new rows, so they do not shrink the standard errors.
+        groups: One label a row; by default the Dataset's. Rows with the same label are never
+            split up, here or by a method that takes `groups` itself.
         seed: For shuffling the folds.
         executor: Any `concurrent.futures` executor. It does not change the result.
 
     Returns:
         A result that prints as a table. `knob` holds the sizes or λ tried. `errors`, of shape
-        (folds, steps), holds the mean squared error or the misclassified fraction, which `mean`
-        and `standard_error` summarise. `best` is the size or λ of least error, and `one_se`
-        the simplest within a standard error of it. `supports[fold][step]` holds the features
+        (folds, steps), holds the scores, one repeat after another, which `mean` and
+        `standard_error` summarise. `best` is the size or λ of least error, and `one_se` the
+        simplest within a standard error of it. `supports[fold][step]` holds the features
         selected, and `sizes` their number.
 
     >>> import mlrefined_lib as ml
@@ -130,28 +140,39 @@ def cross_validate(
     >>> result.errors.shape, result.best
     ((5, 3), 2)
     """
-    data = checked_data(X, y, learner, method, groups)
-    knob_name, knob = candidates(sizes, lams, data.X.shape[1])
-    splits = make_folds(data.y, folds, stratify=data.has_classes, groups=groups, seed=seed)
-    score = partial(score_sizes if lams is None else score_lams, method, knob, learner)
-    scores, notes = run_tasks(score, data, splits, "Cross-validating", executor)
+    plan = make_plan(
+        method,
+        X,
+        y,
+        sizes=sizes,
+        lams=lams,
+        learner=learner,
+        scoring=scoring,
+        folds=folds,
+        repeats=repeats,
+        groups=groups,
+        seed=seed,
+    )
+    scores, notes = run_tasks(
+        plan.task(method), plan.data, plan.splits, "Cross-validating", executor
+    )
     errors = np.array([score.errors for score in scores])
     supports = [score.supports for score in scores]
+    knob_name, knob, notes = plan.knob_name, plan.knob, plan.notes + notes
     best = knob[choose_step(errors, knob_name, knob, "best")]
-    if sizes is None and lams is None and best == knob.max() < data.X.shape[1]:
+    if sizes is None and lams is None and best == knob.max() < plan.data.X.shape[1]:
         notes.append("The best size is the largest tried: pass larger sizes to look further.")
     return CrossValidation(
-        name_of(method), knob_name, knob, errors, supports, error_name(data), notes
+        name_of(method), knob_name, knob, errors, supports, plan.scorer.name, notes, repeats
     )
 
 
-def choose_step(errors: Floats, knob_name: str, knob: NDArray[Any], rule: str) -> int:
+def choose_step(
+    errors: Floats, knob_name: str, knob: NDArray[Any], rule: str, repeats: int = 1
+) -> int:
     """The simplest step whose mean error is the least, or within a standard error of it."""
-    mean = errors.mean(axis=0)
     simplest_first = np.argsort(knob if knob_name == "size" else -knob, kind="stable")
-    # Errors that differ by rounding alone are tied, even when the fit is exact.
-    limit = mean.min() * (1 + 1e-10) + 1e-20 * mean.max()
-    best = simplest_first[np.argmax(mean[simplest_first] <= limit)]
-    if rule == "one_se":
-        limit += np.nan_to_num(standard_error(errors[:, best]))
-    return int(simplest_first[np.argmax(mean[simplest_first] <= limit)])
+    mean = errors.mean(axis=0)[simplest_first]
+    best = simplest_first[simplest_within(mean)]
+    margin = standard_error(errors[:, best], repeats) if rule == "one_se" else 0.0
+    return int(simplest_first[simplest_within(mean, margin)])

@@ -1,4 +1,4 @@
-"""Knockoffs: race each feature against a decoy, and count the decoys' wins as false alarms."""
+"""Knockoffs: set each feature against an imitation, whose wins count the false discoveries."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -18,6 +18,7 @@ from ..optimize.active_set import lasso_steps
 from ..optimize.optimality import settle, tolerance
 from ..tuned.inverses import Factorised
 from .results import Printable, sources_of
+from .running import dependence_notes, independent_columns
 from .tasks import run_tasks
 
 MOST_FEATURES = 2000
@@ -116,7 +117,7 @@ def knockoffs(
 
 
 def _run_filter(fdr: float, data: Dataset, seed: int) -> Knockoffs:
-    """Make the knockoffs, race them, and gather the result."""
+    """Make the knockoffs, compare each with its feature, and gather the result."""
     problem = prepare(replace(data, impute=True))
     if problem.task != "regression":
         raise ValueError("knockoffs need quantities, but y holds classes: try stability_selection")
@@ -130,10 +131,10 @@ def _run_filter(fdr: float, data: Dataset, seed: int) -> Knockoffs:
         raise ValueError(f"knockoffs take at most {MOST_FEATURES:,} features, but X has {N:,}")
 
     Z, target = problem.X, problem.y - problem.y.mean()
-    usable, notes = problem.usable, problem.notes
+    usable, notes = problem.usable, (*problem.notes, *dependence_notes(data, "Knockoffs"))
     del problem  # so that only one copy of the features outlives the next lines
     Z = Z[:, usable]
-    independent = _independent_columns(Z.T @ Z / P)
+    independent = independent_columns(Z.T @ Z / P)
     if len(independent) < N:
         lost = [data.names[n] for n in np.delete(usable, independent).tolist()]
         notes += (f"Left out, as combinations of earlier columns: {listing(lost, 8)}.",)
@@ -142,7 +143,7 @@ def _run_filter(fdr: float, data: Dataset, seed: int) -> Knockoffs:
     if len(independent):
         # A stream of its own, lest simulated data made with the same seed share its numbers.
         rng = np.random.default_rng([seed, 2015])
-        W[usable[independent]], converged = race(Z, make_knockoffs(Z, rng), target)
+        W[usable[independent]], converged = knockoff_statistics(Z, make_knockoffs(Z, rng), target)
         if not converged:
             notes += (warn_unconverged("The lasso did not converge at every λ."),)
     return Knockoffs(W, fdr, data.names, data.sources, notes)
@@ -186,12 +187,12 @@ def knockoff_gaps(G: Floats) -> Floats:
     return d
 
 
-def race(X: Floats, decoys: Floats, y: Floats) -> tuple[Floats, bool]:
+def knockoff_statistics(X: Floats, X_knockoff: Floats, y: Floats) -> tuple[Floats, bool]:
     """The statistics W, and whether the lasso converged. Swapping a pair only negates its W."""
     P, N = X.shape
-    across = X.T @ decoys
-    H = np.block([[X.T @ X, across], [across.T, decoys.T @ decoys]]) * (2 / P)
-    c = np.concatenate([y @ X, y @ decoys]) * (2 / P)
+    across = X.T @ X_knockoff
+    H = np.block([[X.T @ X, across], [across.T, X_knockoff.T @ X_knockoff]]) * (2 / P)
+    c = np.concatenate([y @ X, y @ X_knockoff]) * (2 / P)
     W, w, top, converged = np.zeros(N), np.zeros(2 * N), np.abs(c).max(), True
     for lam in progress(top * np.geomspace(1, 1e-4, 200)[1:], "Knockoffs"):
         if W.all() or top == 0:
@@ -211,14 +212,3 @@ def knockoff_threshold(statistics: Floats, fdr: float) -> float:
         if (1 + losses) / max(wins, 1) <= fdr:
             return float(tau)
     return np.inf
-
-
-def _independent_columns(G: Floats) -> Indices:
-    """The columns that are not combinations of earlier ones, from their correlations."""
-    factor, kept = np.zeros_like(G), []
-    for n in range(len(G)):
-        left = G[n] - factor[:n, n] @ factor[:n]  # what the earlier columns leave unexplained
-        if left[n] > 1e-6:
-            factor[n] = left / np.sqrt(left[n])
-            kept.append(n)
-    return np.array(kept, dtype=np.intp)

@@ -8,9 +8,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..core.arrays import Floats, Labels
+from ..core.arrays import Floats, Indices
 from ..core.costs import get_cost
+from ..core.dataset import Dataset
+from ..core.folds import split_rows
 from ..core.path import Path
+from ..core.scores import Scoring
 from ..learners.protocol import task_of
 
 Method: TypeAlias = Callable[..., Path]  # method(X, y) -> Path
@@ -44,25 +47,35 @@ def bound_task(method: Method | None) -> str | None:
 
 
 def options_for(
-    method: Method, N: int, max_size: int | None, lams: Floats | None, groups: Labels | None
+    method: Method,
+    data: Dataset,
+    rows: Indices,
+    max_size: int | None,
+    lams: Floats | None,
+    scoring: Scoring,
 ) -> dict[str, Any]:
-    """The options to call a method with, so that it computes no more than is needed.
+    """The options to call a method with on these rows, so that it does no more than is needed.
 
-    One that holds rows out for itself, as a wrapper does, is also told of their groups.
+    One that holds rows out for itself, as a wrapper does, is told of groups, times and the score.
     """
     parameters, bound = inspect.signature(_bare_function(method)).parameters, _bound_options(method)
     options: dict[str, Any] = {}
+    N = data.X.shape[1]
     if max_size is not None and "max_size" in parameters:
         options["max_size"] = max(1, min(max_size, bound.get("max_size") or N, N))
     if lams is not None:
         if "lams" not in parameters and all(p.kind != p.VAR_KEYWORD for p in parameters.values()):
             raise ValueError(f"{name_of(method)} takes no lams argument: use sizes instead")
         options["lams"] = lams.copy()
-    if groups is not None and "groups" in parameters:
-        options["groups"] = groups
-        folds = bound.get("folds", parameters["folds"].default) if "folds" in parameters else None
+    if scoring != "error" and "scoring" in parameters and "scoring" not in bound:
+        options["scoring"] = scoring
+    folds = bound.get("folds", parameters["folds"].default) if "folds" in parameters else None
+    if data.groups is not None and "groups" in parameters:
+        options["groups"] = groups = data.groups[rows]
         if isinstance(folds, Integral):  # these rows may hold fewer groups than that
             options["folds"] = min(int(folds), max(2, len(np.unique(groups.astype(str)))))
+    elif data.times is not None and isinstance(folds, Integral):
+        options["folds"] = split_rows(data.rows(rows), folds, rows=np.arange(len(rows)))
     return options
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +12,17 @@ from numpy.typing import NDArray
 from ..core.arrays import Features, Floats, Indices, Target
 from ..core.checks import check_choice
 from ..core.dataset import Dataset
-from ..core.folds import Split, make_folds
+from ..core.folds import Split, split_rows
+from ..core.scores import Scorer, Scoring
 from ..core.tables import Table, end_rows, format_cell
 from ..core.wording import listing
 from ..learners.protocol import Learner
 from .cross_validation import choose_step
 from .methods import Method, name_of
+from .plan import Plan, make_plan
 from .results import Printable, sources_of, standard_error
-from .running import checked_data
-from .scoring import candidates, error_name, refit_error, score_lams, score_sizes
-from .tasks import run_nested, run_tasks
+from .scoring import FoldScore, refit_error
+from .tasks import choose_nested, run_tasks
 
 RULES = ("best", "one_se")
 
@@ -41,6 +42,7 @@ class NestedCrossValidation(Printable):
     sources: Sequence[str]
     error_name: str
     notes: Sequence[str] = ()
+    repeats: int = 1
 
     @property
     def sizes(self) -> Indices:
@@ -55,7 +57,7 @@ class NestedCrossValidation(Printable):
     @property
     def standard_error(self) -> float:
         """The standard error of `mean`."""
-        return float(standard_error(self.errors))
+        return float(standard_error(self.errors, self.repeats))
 
     def table(self) -> Table:
         """What the result prints."""
@@ -85,7 +87,9 @@ def nested_cross_validate(
     sizes: Any = None,
     lams: Any = None,
     learner: Learner | None = None,
+    scoring: Scoring = "error",
     folds: Any = 5,
+    repeats: int = 1,
     inner_folds: Any = None,
     rule: str = "best",
     groups: Any = None,
@@ -95,7 +99,8 @@ def nested_cross_validate(
     """The held-out error of the whole recipe: cross-validate, choose a size or λ, select, fit.
 
     Each outer fold tunes the knob by cross-validating its own training rows, so its held-out
-    rows influence no choice. The other arguments are those of `cross_validate`.
+    rows influence no choice. The other arguments are those of `cross_validate`. `scoring` both
+    tunes and measures, and `repeats` reshuffles the outer folds.
 
     Args:
         inner_folds: A number, "time" or a scikit-learn splitter, to split each training set.
@@ -113,99 +118,94 @@ def nested_cross_validate(
     >>> result.chosen.tolist(), bool(result.mean < result.no_features.mean())
     ([2, 2, 2, 2, 2], True)
     """
-    data = checked_data(X, y, learner, method, groups)
-    plan = make_plan(data, sizes, lams, learner, folds, inner_folds, rule, groups, seed, executor)
-    return assess(method, name_of(method), plan)
+    plan = make_plan(
+        method,
+        X,
+        y,
+        sizes=sizes,
+        lams=lams,
+        learner=learner,
+        scoring=scoring,
+        folds=folds,
+        repeats=repeats,
+        groups=groups,
+        seed=seed,
+    )
+    return NestedPlan.around(plan, inner_folds, rule, seed, executor).assess(
+        method, name_of(method)
+    )
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
-    """All of a nested cross-validation but the method, so that several methods can share it."""
+class NestedPlan:
+    """A Plan with inner folds and baselines added, which several methods can share."""
 
-    data: Dataset
-    knob_name: str
-    knob: NDArray[Any]
-    learner: Learner | None
-    rule: str
-    outer: list[Split]
+    outer: Plan
     inner: list[list[Split]]  # for each outer fold, numbered as rows of the whole table
+    rule: str
     baselines: Floats  # shape (folds, 2): no features, then all
-    notes: Sequence[str]
+    notes: list[str]
     executor: Executor | None
 
+    @classmethod
+    def around(
+        cls, plan: Plan, folds: Any, rule: str, seed: int, executor: Executor | None
+    ) -> Self:
+        """Draw the inner folds, and score the two baselines."""
+        check_choice("rule", rule, RULES)
+        data, outer = plan.data, plan.splits
+        in_order = all(train.max() < test.min() for train, test in outer)
+        if folds is None and in_order and data.groups is None:
+            folds = "time"
+        if np.iterable(folds) and not isinstance(folds, str):
+            raise ValueError(
+                'inner_folds must be a number, "time" or a splitter: not a list of rows'
+            )
+        tuned = len(plan.knob) > 1
+        inner = [_inner_splits(plan, train, folds, seed) if tuned else [] for train, _ in outer]
+        score = partial(_baselines, plan.learner, plan.scorer)
+        baselines, notes = run_tasks(score, data, outer, "Baselines", executor)
+        return cls(plan, inner, rule, np.array(baselines), plan.notes + notes, executor)
 
-def make_plan(
-    data: Dataset,
-    sizes: Any,
-    lams: Any,
-    learner: Learner | None,
-    folds: Any,
-    inner_folds: Any,
-    rule: str,
-    groups: Any,
-    seed: int,
-    executor: Executor | None,
-) -> Plan:
-    """Check the options, draw the outer and inner folds, and score the two baselines."""
-    check_choice("rule", rule, RULES)
-    knob_name, knob = candidates(sizes, lams, data.X.shape[1])
-    outer = make_folds(data.y, folds, stratify=data.has_classes, groups=groups, seed=seed)
-    if inner_folds is None and all(train.max() < test.min() for train, test in outer):
-        inner_folds = "time" if groups is None else None
-    if np.iterable(inner_folds) and not isinstance(inner_folds, str):
-        raise ValueError('inner_folds must be a number, "time" or a splitter: not a list of rows')
-    inner = [
-        _inner_splits(data, train, inner_folds, groups, seed) if len(knob) > 1 else []
-        for train, _ in outer
-    ]
-    baselines, notes = run_tasks(partial(_baselines, learner), data, outer, "Baselines", executor)
-    return Plan(
-        data, knob_name, knob, learner, rule, outer, inner, np.array(baselines), notes, executor
-    )
+    def assess(self, method: Method, name: str) -> NestedCrossValidation:
+        """Run one method on every inner and outer fold, and let the inner folds choose."""
+        plan, label = self.outer, f"Assessing {name}"
 
+        def choose(scores: list[FoldScore], _: Sequence[Split]) -> int:
+            errors = np.array([fold.errors for fold in scores])  # (inner folds, steps)
+            return choose_step(errors, plan.knob_name, plan.knob, self.rule)
 
-def assess(method: Method, name: str, plan: Plan) -> NestedCrossValidation:
-    """Run one method on every inner and outer fold, and let the inner folds choose."""
-    scorer = score_sizes if plan.knob_name == "size" else score_lams
-    score = partial(scorer, method, plan.knob, plan.learner)
-    outer_scores, inner_scores, notes = run_nested(
-        score, plan.data, plan.outer, plan.inner, f"Assessing {name}", plan.executor
-    )
-    steps = []
-    for inner in inner_scores:
-        errors = np.array([fold.errors for fold in inner])  # (inner folds, steps)
-        steps.append(choose_step(errors, plan.knob_name, plan.knob, plan.rule) if inner else 0)
-    picks = list(zip(outer_scores, steps, strict=True))
-    return NestedCrossValidation(
-        method=name,
-        knob_name=plan.knob_name,
-        chosen=plan.knob[steps],
-        errors=np.array([fold.errors[t] for fold, t in picks]),
-        supports=[fold.supports[t] for fold, t in picks],
-        seconds=float(np.mean([fold.seconds for fold in outer_scores])),
-        no_features=plan.baselines[:, 0],
-        all_features=plan.baselines[:, 1],
-        sources=plan.data.sources,
-        error_name=error_name(plan.data),
-        notes=[*plan.notes, *notes],
-    )
-
-
-def _inner_splits(data: Dataset, train: Indices, folds: Any, groups: Any, seed: int) -> list[Split]:
-    """Splits of one outer fold's training rows, numbered as rows of the whole table."""
-    groups = None if groups is None else np.asarray(groups)[train]
-    if folds is None:
-        units = len(train) if groups is None else len(np.unique(groups.astype(str)))
-        folds = max(2, min(5, units))
-    try:
-        splits = make_folds(
-            data.y[train], folds, stratify=data.has_classes, groups=groups, seed=seed
+        scores, steps, notes = choose_nested(
+            plan.task(method), choose, plan.data, plan.splits, self.inner, label, self.executor
         )
+        picks = list(zip(scores, steps, strict=True))
+        return NestedCrossValidation(
+            method=name,
+            knob_name=plan.knob_name,
+            chosen=plan.knob[steps],
+            errors=np.array([fold.errors[t] for fold, t in picks]),
+            supports=[fold.supports[t] for fold, t in picks],
+            seconds=float(np.mean([fold.seconds for fold in scores])),
+            no_features=self.baselines[:, 0],
+            all_features=self.baselines[:, 1],
+            sources=plan.data.sources,
+            error_name=plan.scorer.name,
+            notes=self.notes + notes,
+            repeats=plan.repeats,
+        )
+
+
+def _inner_splits(plan: Plan, train: Indices, folds: Any, seed: int) -> list[Split]:
+    """Splits of one outer fold's training rows, numbered as rows of the whole table."""
+    try:
+        splits = split_rows(plan.data, folds, seed=seed, rows=train)
+        if len(np.unique(plan.data.y[train])) == 1:  # every candidate is then the baseline
+            return []
+        return plan.scorer.scorable(splits, plan.data.y)[0]
     except ValueError as error:
         raise ValueError(f"inner_folds cannot split {len(train)} training rows: {error}") from None
-    return [(train[fit], train[held_out]) for fit, held_out in splits]
 
 
-def _baselines(learner: Learner | None, data: Dataset, split: Split) -> list[float]:
+def _baselines(learner: Learner, scorer: Scorer, data: Dataset, split: Split) -> list[float]:
     """One fold's error with no features, and with all."""
-    return [refit_error(learner, np.arange(size), data, split) for size in (0, data.X.shape[1])]
+    return [refit_error(learner, np.arange(k), data, split, scorer) for k in (0, data.X.shape[1])]

@@ -55,7 +55,7 @@ class PairedTest:
         if np.ptp(losses) == 0 or self.units.max() == 0:
             return 0.0
         parts = np.bincount(self.units, self.weights * (losses - self.error(losses)))
-        return float(standard_error(len(parts) * parts))
+        return float(standard_error(len(parts) * parts.astype(float)))
 
     def beats(self, losses: Floats, rival: Floats) -> bool:
         """Whether `losses` are lower than `rival` by more than chance would make them.

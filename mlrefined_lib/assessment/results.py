@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.tables import Table
+from ..core.wording import counted
 
 
 class Printable(ABC):
@@ -33,6 +34,11 @@ def standard_error(errors: Floats, repeats: int = 1) -> Any:
     K = len(errors) / repeats
     shifted = errors - errors[0]  # so that equal errors give exactly 0
     return shifted.std(axis=0) / np.sqrt(K - 1) if K > 1 else errors[0] * np.nan
+
+
+def fold_count(splits: int, repeats: int) -> str:
+    """For a heading: "5 folds", or "15 folds in 3 repeats"."""
+    return counted(splits, "fold") + f" in {repeats} repeats" * (repeats > 1)
 
 
 def simplest_within(errors: Floats, margin: Any = 0.0) -> int:

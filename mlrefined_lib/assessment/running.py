@@ -8,11 +8,13 @@ import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Labels, Target
 from ..core.dataset import Dataset, as_dataset
+from ..core.folds import independent_units
 from ..core.frames import check_same_order
 from ..core.normalisation import Normaliser
 from ..core.path import Path
 from ..core.problem import check_data, encode_target
-from ..core.task import task_for
+from ..core.scores import Scoring
+from ..core.task import task_for, task_notes
 from ..learners.protocol import Learner, task_of
 from .methods import Method, bound_task, check_method, name_of, options_for
 
@@ -43,6 +45,25 @@ def checked_data(
     return replace(data, y=encoded if classes is None else data.y, task=task, impute=True)
 
 
+def guessed_task_notes(
+    data: Dataset, X: Features, learner: Learner | None = None, method: Method | None = None
+) -> list[str]:
+    """A note, if `checked_data` took y for a quantity with nothing to say so, and may be wrong."""
+    stated = X.task if isinstance(X, Dataset) else None
+    notes = task_notes(data.y, stated, task_of(learner), bound_task(method))
+    return [] if data.has_classes else list(notes)
+
+
+def dependence_notes(data: Dataset, what: str) -> list[str]:
+    """A warning for a result that holds no rows out, if the rows are not independent."""
+    if independent_units(data).max() + 1 == len(data.y):
+        return []
+    return [
+        f"{what} assume independent rows, but these have groups, times or copies, so too many"
+        " features may be kept. cross_validate and stability_selection allow for that."
+    ]
+
+
 def run_method(
     method: Method,
     data: Dataset,
@@ -50,6 +71,7 @@ def run_method(
     *,
     max_size: int | None = None,
     lams: Floats | None = None,
+    scoring: Scoring = "error",
 ) -> Path:
     """Call `method(X, y)` on plain copies of the given rows, with gaps filled from those rows.
 
@@ -62,8 +84,7 @@ def run_method(
         return Path([np.arange(0)] * (1 if lams is None else len(lams)), names=data.names)
     fill_gaps(X)
 
-    groups = None if data.groups is None else data.groups[rows]
-    path = method(X, y, **options_for(method, N, max_size, lams, groups))
+    path = method(X, y, **options_for(method, data, rows, max_size, lams, scoring))
 
     if not isinstance(path, Path):
         raise ValueError(
@@ -99,6 +120,17 @@ def normalised_split(
     fill_gaps(X)
     normaliser = Normaliser.fit(X)
     return normaliser.apply(X), normaliser.apply(data.X[np.ix_(test, columns)])
+
+
+def independent_columns(G: Floats) -> Indices:
+    """The columns that are not combinations of earlier ones, from their correlations."""
+    factor, kept = np.zeros_like(G), []
+    for n in range(len(G)):
+        left = G[n] - factor[:n, n] @ factor[:n]  # what the earlier columns leave unexplained
+        if left[n] > 1e-6:
+            factor[n] = left / np.sqrt(left[n])
+            kept.append(n)
+    return np.array(kept, dtype=np.intp)
 
 
 def support_at(path: Path, size: int) -> Indices:

@@ -2,21 +2,17 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from ..core.checks import check_lams, check_size
 from ..core.dataset import Dataset
 from ..core.folds import Split
 from ..core.path import Path
-from ..core.scores import Scorer
-from ..core.step import Step
-from ..learners.linear import linear_model
-from ..learners.protocol import Learner, fit_model, predict_held_out, prediction_error
+from ..core.scores import Decoder, Scorer
+from ..learners.protocol import Learner, fit_model
 from .methods import Method
-from .running import default_sizes, method_labels, normalised_split, run_method, support_at
+from .running import method_labels, normalised_split, run_method, support_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,25 +25,26 @@ class FoldScore:
 
 
 def score_sizes(
-    method: Method, sizes: Indices, learner: Learner | None, data: Dataset, split: Split
+    method: Method, sizes: Indices, learner: Learner, data: Dataset, split: Split, scorer: Scorer
 ) -> FoldScore:
     """Select on the training rows alone, then score the subset of each size on the rest."""
     train, _ = split
     started = time.perf_counter()
-    path = run_method(method, data, train, max_size=int(sizes.max()))
+    path = run_method(method, data, train, max_size=int(sizes.max()), scoring=scorer.scoring)
     seconds = time.perf_counter() - started
     supports = [support_at(path, size) for size in sizes]
-    errors = [refit_error(learner, support, data, split) for support in supports]
+    errors = [refit_error(learner, support, data, split, scorer) for support in supports]
     return FoldScore(errors, supports, seconds)
 
 
-def refit_error(learner: Learner | None, support: Indices, data: Dataset, split: Split) -> float:
+def refit_error(
+    learner: Learner, support: Indices, data: Dataset, split: Split, scorer: Scorer
+) -> float:
     """Train on some columns of the training rows, and measure the error on the held-out rows."""
-    (train, test), classes = split, data.has_classes
+    train, test = split
     Z_train, Z_test = normalised_split(data, train, test, support)
-    learner = linear_model() if learner is None else learner
-    predicted = predict_held_out(learner, Z_train, data.y[train], Z_test, classes=classes)
-    return prediction_error(predicted, data.y[test], classes=classes)
+    model = fit_model(learner, Z_train, data.y[train], scorer)
+    return scorer.error(model, Z_test, data.y[test])
 
 
 def refit_losses(
@@ -60,59 +57,48 @@ def refit_losses(
 
 
 def score_lams(
-    method: Method, lams: Floats, learner: Learner | None, data: Dataset, split: Split
+    method: Method,
+    lams: Floats,
+    learner: Learner,
+    data: Dataset,
+    split: Split,
+    scorer: Scorer,
+    *,
+    refit: bool,
 ) -> FoldScore:
-    """Score each λ by the path's own weights; by a refit if it has none or a learner is given."""
+    """Score each λ by the path's own weights, unless it has none or a `refit` is wanted."""
     started = time.perf_counter()
-    path = run_method(method, data, split[0], lams=lams)
+    path = run_method(method, data, split[0], lams=lams, scoring=scorer.scoring)
     seconds = time.perf_counter() - started
     supports = [step.support for step in path]
-    if learner is not None or path[0].weights is None or path[0].bias is None:
-        errors = [refit_error(learner, support, data, split) for support in supports]
+    if refit or path[0].weights is None or path[0].bias is None:
+        errors = [refit_error(learner, support, data, split, scorer) for support in supports]
     else:
-        errors = _errors_of_own_weights(path, np.unique(np.concatenate(supports)), data, split)
+        used = np.unique(np.concatenate(supports))
+        _, Z = normalised_split(data, *split, used)
+        model, threshold = _decoder(path, data, split[0], scorer)
+        values = (s.bias + Z @ s.weights[used] - threshold for s in path if s.weights is not None)
+        errors = [scorer.error(model, f, data.y[split[1]]) for f in values]
     return FoldScore(errors, supports, seconds)
 
 
-def candidates(sizes: Any, lams: Any, N: int) -> tuple[str, Any]:
-    """The name of the knob along which folds are aligned, and its values."""
-    if lams is not None:
-        if sizes is not None:
-            raise ValueError("give sizes or lams, but not both")
-        return "λ", check_lams(lams)
-    if sizes is None:
-        return "size", default_sizes(N)
-    listed = list(sizes) if np.iterable(sizes) else [sizes]
-    if not listed:
-        raise ValueError("sizes is empty")
-    return "size", np.array([check_size("a size", size, N, least=0) for size in listed])
-
-
-def error_name(data: Dataset) -> str:
-    """What `prediction_error` measures on these data."""
-    return "misclassified fraction" if data.has_classes else "mean squared error"
-
-
-def _errors_of_own_weights(path: Path, used: Indices, data: Dataset, split: Split) -> list[float]:
-    """Each step's held-out error with no refit. `used` holds every feature on the path."""
-    (train, test), y = split, method_labels(data)
-    _, Z = normalised_split(data, train, test, used)
-    labels = np.unique(y[train])
+def _decoder(path: Path, data: Dataset, train: Indices, scorer: Scorer) -> tuple[Decoder, float]:
+    """What the path's values b + z·w mean, and the value that parts two classes."""
+    y, weights = method_labels(data)[train], path[0].weights
+    several = weights is not None and weights.ndim == 2
+    labels, first = np.unique(y, return_index=True)
     # Least squares leaves two numeric labels as they are, and then its bias is their mean.
-    as_given = y.dtype.kind != "U" and np.allclose(path[0].bias, y[train].mean(), 1e-6, 0)
-
-    def predict(step: Step) -> Any:
-        assert step.weights is not None
-        f = step.bias + Z @ step.weights[used]
-        if data.has_classes and f.ndim == 2:
-            return labels[f.argmax(axis=1)]
-        if data.has_classes and len(labels) == 2:
-            return labels[(f > (labels.mean() if as_given else 0)).astype(int)]
-        if not data.has_classes and f.ndim == 1 and (len(labels) > 2 or as_given):
-            return f
+    as_given = y.dtype.kind != "U" and np.allclose(path[0].bias, y.mean(), 1e-6, 0)
+    if not data.has_classes and not several and (len(labels) > 2 or as_given):
+        return Decoder(None), 0.0
+    if not data.has_classes or not (several or len(labels) == 2):
         raise ValueError(
             f"the task is {data.task}, but the method's weights are for another: give the method"
             " a cost that suits the task, or set the task with Dataset(X, y, task=...)"
         )
-
-    return [prediction_error(predict(step), y[test], classes=data.has_classes) for step in path]
+    if scorer.scoring == "log_loss" and "softmax" not in str(path.details.get("cost")):
+        raise ValueError(
+            "scoring='log_loss' needs probabilities, and these weights were not fitted under a"
+            " softmax cost: pass learner=linear_model() to refit them, or use 'auc'"
+        )
+    return Decoder(data.y[train][first]), labels.mean() if as_given and not several else 0.0

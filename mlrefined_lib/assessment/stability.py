@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Features, Floats, Indices, Target
+from ..core.arrays import Features, Floats, Indices, Mask, Target
 from ..core.checks import check_count, check_positive, check_seed, check_size
 from ..core.dataset import Dataset
-from ..core.folds import make_folds
+from ..core.folds import class_counts, copy_notes, independent_units, make_folds
 from ..core.normalisation import Normaliser
 from ..core.tables import Table, top_rows
 from .methods import Method, name_of
 from .results import Printable, selection_frequencies, source_shares, sources_of, stability_index
-from .running import checked_data, run_method, support_at
+from .running import checked_data, guessed_task_notes, run_method, support_at
 from .tasks import run_tasks
 
 
@@ -115,7 +115,8 @@ def stability_selection(
             the bound to one false selection.
         threshold: The frequency that makes a feature stable: above 0.5, and at most 1.
         resamples: The number of halves, which must be even.
-        groups: One label a row. Rows with the same label are never split up.
+        groups: One label a row; by default the Dataset's. A group is never split up, and nor
+            are copies of a row, or a stretch of a Dataset's times.
         seed: For drawing the halves.
         executor: Any `concurrent.futures` executor. It does not change the result.
 
@@ -145,9 +146,10 @@ def stability_selection(
     size = check_size("size", size, N)
 
     sizes = np.unique(np.linspace(size, 1, min(size, 20)).round().astype(int)).tolist()
-    halves = random_halves(data, resamples // 2, groups, seed)
+    halves = random_halves(data, resamples // 2, None, seed)
     select = partial(_select_on_half, method, sizes)
     runs, notes = run_tasks(select, data, halves, "Resampling", executor)
+    notes += guessed_task_notes(data, X, None, method) + copy_notes(data)
     by_size = {k: selection_frequencies([run[k] for run in runs], N) for k in sizes}
     supports = [run[size] for run in runs]
     return Stability(
@@ -163,26 +165,31 @@ def stability_selection(
     )
 
 
-def random_halves(data: Dataset, pairs: int, groups: Any, seed: int) -> list[Any]:
-    """Masks for `pairs` random halves of the rows, each followed by the other half."""
-    rng, P = np.random.default_rng(seed), len(data.y)
-    if groups is not None:
-        make_folds(data.y, 2, groups=groups)  # for its checks
-        labels, codes = np.unique(np.asarray(groups).astype(str), return_inverse=True)
+def random_halves(data: Dataset, pairs: int, groups: Any, seed: int) -> list[Mask]:
+    """Masks for `pairs` random halves of the rows, each followed by the other half.
+
+    Each class is split evenly. A group, a stretch of time or a row with its copies stays whole.
+    """
+    units = independent_units(data if groups is None else replace(data, groups=groups))
+    rng, P, count = np.random.default_rng(seed), len(units), units.max() + 1
+    if count < 2:
+        raise ValueError("too few groups or times: there is only one, and halves need two")
+    strata = data.y if data.has_classes else np.zeros(P)
+    main_class = class_counts(strata, units).argmax(axis=1)
     halves = []
     for _ in range(pairs):
-        if groups is None:
-            draw = int(rng.integers(2**32))
-            rows, _ = make_folds(data.y, 2, stratify=data.has_classes, seed=draw)[0]
+        if count == P:
+            rows, _ = make_folds(strata, 2, stratify=True, seed=int(rng.integers(2**32)))[0]
             half = np.isin(np.arange(P), rows)
         else:  # folds would balance the sizes, and so split unequal groups the same way each time
-            half = rng.permutation(len(labels))[codes] % 2 == 0
+            order = np.lexsort((rng.permutation(count), main_class))
+            half = np.isin(units, order[::2])
         halves += [half, ~half]
     return halves
 
 
 def _select_on_half(
-    method: Method, sizes: list[int], data: Dataset, half: Any
+    method: Method, sizes: list[int], data: Dataset, half: Mask
 ) -> dict[int, Indices]:
     """The method's subset of each size, from the rows that `half` marks."""
     path = run_method(method, data, np.flatnonzero(half), max_size=sizes[-1])

@@ -16,7 +16,7 @@ from typing import TypeVar
 from ..core.dataset import Dataset, default_names
 from ..core.folds import Split
 from ..core.progress import progress, silence
-from .listening import LISTENER, Heard, tally
+from .recording import RECORDER, Warnings, count_warnings
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -49,7 +49,7 @@ def run_tasks(
             outcomes = list(progress(stream, label, len(items)))
 
     notes = []
-    for category, text, count in tally(heard for _, heard in outcomes):
+    for category, text, count in count_warnings(issued for _, issued in outcomes):
         notes.append(f"In {count} of {len(items)} runs: {_with_names(text, data)}")
         warnings.warn(notes[-1], category, stacklevel=3)
     return [result for result, _ in outcomes], notes
@@ -95,10 +95,10 @@ def _with_names(text: str, data: Dataset) -> str:
     return re.sub(r"'(x\d+)'", lambda match: repr(names.get(match[1], match[1])), text)
 
 
-def _run_quietly(task: Callable[[Dataset, T], R], data: Dataset, item: T) -> tuple[R, Heard]:
+def _run_quietly(task: Callable[[Dataset, T], R], data: Dataset, item: T) -> tuple[R, Warnings]:
     """One task's result and its warnings, with no progress bar of its own."""
-    with silence(), LISTENER.listen() as heard:
-        return task(data, item), heard
+    with silence(), RECORDER.recording() as issued:
+        return task(data, item), issued
 
 
 def _check_executor(executor: Executor, task: object) -> None:

@@ -41,28 +41,28 @@ def split_rows(
             "repeats needs a number of folds to shuffle: folds in time order, or of your own,"
             " would be the same each time"
         )
+    K = check_count("folds", folds, least=2) if isinstance(folds, Number) else FOLDS
     if times is not None and (by_number or (isinstance(folds, str) and folds == "time")):
         if groups is not None:
             raise ValueError("rows can be held out by group or by time, but not both: choose one")
-        K = check_count("folds", folds, least=2) if isinstance(folds, Number) else FOLDS
-        splits = _by_time(times, K)
+        # The earliest training rows may all share a time. To tune on them, shuffling must do.
+        if rows is not None and np.ptp(times) == 0:
+            splits = make_folds(y, max(2, min(K, len(y))), stratify=data.has_classes, seed=seed)
+        else:
+            splits = _by_time(times, K)
+    elif by_number:
+        copies = copied_rows(data.X, data.y) if groups is None else None
+        groups = groups if copies is None else copies[among]
+        if folds is None or copies is not None:
+            K = max(2, min(K, len(y if groups is None else np.unique(groups.astype(str)))))
+        splits = make_folds(y, K, stratify=data.has_classes, groups=groups, seed=seed)
+        strata = y if data.has_classes else np.zeros(len(y))
+        for repeat in range(1, repeats):
+            # Taken largest first, groups of unequal size would fall the same way every time.
+            rng = np.random.default_rng([seed, repeat])
+            splits += _deal(strata, groups, K, rng, largest_first=False)
     else:
-        if by_number and groups is None and (copies := copied_rows(data.X, data.y)) is not None:
-            groups = copies[among]
-        if folds is None:
-            folds = max(2, min(FOLDS, len(y if groups is None else np.unique(groups.astype(str)))))
-        seeds = [seed]
-        if repeats > 1:
-            seeds += (
-                np.random.default_rng(check_seed(seed)).integers(2**32, size=repeats - 1).tolist()
-            )
-        splits = [
-            split
-            for shuffle in seeds
-            for split in make_folds(
-                y, folds, stratify=data.has_classes, groups=groups, seed=shuffle
-            )
-        ]
+        splits = make_folds(y, folds, groups=groups)
     return splits if rows is None else [(rows[train], rows[test]) for train, test in splits]
 
 
@@ -110,11 +110,7 @@ def make_folds(
         splits = _in_time_order(P, FOLDS)
     elif isinstance(folds, Number) or folds is None:
         K, rng = check_count("folds", folds, least=2), np.random.default_rng(check_seed(seed))
-        strata = y if stratify else np.zeros(P)
-        fold = (
-            _deal_rows(strata, K, rng) if groups is None else _deal_groups(strata, groups, K, rng)
-        )
-        splits = [(fold != k, fold == k) for k in range(K)]
+        splits = _deal(y if stratify else np.zeros(P), groups, K, rng, largest_first=True)
     elif isinstance(folds, type):
         raise ValueError(f"folds must be a splitter, not its class: pass {folds.__name__}()")
     elif hasattr(folds, "split"):
@@ -125,6 +121,17 @@ def make_folds(
     if not checked:
         raise ValueError("folds holds no splits: a generator can be used only once")
     return checked
+
+
+def _deal(
+    strata: Labels, groups: Labels | None, K: int, rng: np.random.Generator, *, largest_first: bool
+) -> list[Split]:
+    """K splits that hold each row out once."""
+    if groups is None:
+        fold = _deal_rows(strata, K, rng)
+    else:
+        fold = _deal_groups(strata, groups, K, rng, largest_first)
+    return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(K)]
 
 
 def _deal_rows(strata: Labels, K: int, rng: np.random.Generator) -> Indices:
@@ -138,16 +145,20 @@ def _deal_rows(strata: Labels, K: int, rng: np.random.Generator) -> Indices:
     return np.argsort(order) % K
 
 
-def _deal_groups(strata: Labels, groups: Labels, K: int, rng: np.random.Generator) -> Indices:
-    """Give each group, largest first, to the fold that has least of its classes so far."""
+def _deal_groups(
+    strata: Labels, groups: Labels, K: int, rng: np.random.Generator, largest_first: bool
+) -> Indices:
+    """Give each group in turn to the fold that has least of its classes so far."""
     _, codes, sizes = np.unique(groups.astype(str), return_inverse=True, return_counts=True)
     if len(sizes) < K:
         raise ValueError(f"too few groups: {K} folds were asked for, but there are {len(sizes)}")
     counts = class_counts(strata, codes)
     shares = counts / counts.sum(axis=0) ** 2  # so that a rare class matters as much as any
-    shuffled = rng.permutation(len(sizes))
+    order = rng.permutation(len(sizes))
+    if largest_first:  # which makes the folds most nearly equal
+        order = order[np.argsort(-sizes[order], kind="stable")]
     fold, load = np.empty(len(sizes), dtype=np.intp), np.zeros((K, counts.shape[1]))
-    for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
+    for group in order:
         crowding = (load * shares[group]).sum(axis=1)
         fold[group] = np.lexsort((load.sum(axis=1), crowding))[0]  # in a tie, the smallest fold
         load[fold[group]] += counts[group]
@@ -173,9 +184,9 @@ def _by_time(times: Floats, K: int) -> list[Split]:
     order = np.argsort(times, kind="stable")
     ordered, P = times[order], len(times)
     cuts = np.searchsorted(ordered, ordered[np.arange(1, K + 1) * P // (K + 1)])
-    starts = np.unique(cuts[cuts > 0])
-    if len(starts) == 0:
-        raise ValueError("nearly all rows have the same time, so none can be held out as later")
+    if ordered[0] == ordered[-1]:
+        raise ValueError("all rows have the same time, so none can be held out as later")
+    starts = np.unique(cuts[cuts > 0]) if cuts.any() else [np.sum(ordered == ordered[0])]
     return [(order[:a], order[a:b]) for a, b in zip(starts, [*starts[1:], P], strict=True)]
 
 

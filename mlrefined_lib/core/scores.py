@@ -24,6 +24,7 @@ FOR_CLASSES = {
     "log_loss": "log loss",
 }
 LEAST_PROBABILITY = 1e-15  # so that one confident mistake costs 34.5, and not infinity
+JACKKNIFE_ROWS = 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +56,11 @@ class Scorer:
     def losses(self, model: Any, X: Any, y: Labels) -> Floats:
         """Each row's part in the score, which is their mean under `row_weights`."""
         if callable(self.scoring):
-            losses = _call(self.scoring, y, _predictions(model, X))
-            if losses.ndim == 0:
-                raise ValueError(
-                    "here scoring must return one loss for each row, such as abs(y - predicted),"
-                    f" but {self.name} returns a single number"
-                )
-            return losses
+            predicted = _predictions(model, X)
+            losses = _call(self.scoring, y, predicted)
+            return (
+                losses if losses.ndim else _pseudo_values(self.scoring, y, predicted, self.classes)
+            )
         if self.classes is None:
             residuals = _predictions(model, X) - y
             return np.asarray(residuals**2 if self.scoring == "error" else np.abs(residuals), float)
@@ -238,6 +237,29 @@ def _by_class(columns: Floats, model: Any, classes: Labels) -> Floats:
     table = np.zeros((len(columns), len(classes)))
     table[:, np.searchsorted(classes, seen)] = columns
     return table
+
+
+def _pseudo_values(
+    scoring: Callable[[Labels, Labels], Any], y: Labels, predicted: Labels, classes: Labels | None
+) -> Floats:
+    """Share a single score out among the rows, by how far leaving each out moves it (a jackknife).
+
+    Rows with the same class and prediction move it alike. For quantities only some rows are left
+    out, and the rest are interpolated by their residuals.
+    """
+    P, whole = len(y), _call(scoring, y, predicted)
+    if P < 3:
+        return np.full(P, whole)
+    if classes is None:
+        kinds = predicted - y
+    else:
+        kinds = np.searchsorted(classes, y) * len(classes) + np.searchsorted(classes, predicted)
+    _, tried = np.unique(kinds, return_index=True)
+    if classes is None:
+        tried = tried[np.unique(np.linspace(0, len(tried) - 1, JACKKNIFE_ROWS).round().astype(int))]
+    without = [_call(scoring, np.delete(y, p), np.delete(predicted, p)) for p in tried]
+    moves = (P - 1) * (whole - np.interp(kinds, kinds[tried], without))
+    return np.asarray(whole + moves - moves.mean())
 
 
 def _call(scoring: Callable[[Labels, Labels], Any], y: Labels, predicted: Labels) -> Floats:

@@ -215,7 +215,7 @@ _DRAWINGS: dict[type, tuple[Any, str]] = {
     ),
     Knockoffs: (
         _draw_knockoffs,
-        "Bars that rise where a feature won, and fall where its decoy did.",
+        "Bars that rise where a feature won, and fall where its knockoff did.",
     ),
     Comparison: (_draw_comparison, "Each method's error, beside its stability and size."),
 }

@@ -5,9 +5,9 @@ from sklearn.linear_model import lars_path
 import mlrefined_lib as ml
 from mlrefined_lib.assessment.knockoff_filter import (
     knockoff_gaps,
+    knockoff_statistics,
     knockoff_threshold,
     make_knockoffs,
-    race,
 )
 
 
@@ -38,8 +38,8 @@ def test_the_gaps_maximise_the_volume():
 def test_swapping_a_pair_negates_its_statistic_and_no_other(seed):
     X, decoys, y = columns(seed=seed)
     swap = np.random.default_rng(seed).random(8) < 0.5
-    W, converged = race(X, decoys, y)
-    swapped, _ = race(np.where(swap, decoys, X), np.where(swap, X, decoys), y)
+    W, converged = knockoff_statistics(X, decoys, y)
+    swapped, _ = knockoff_statistics(np.where(swap, decoys, X), np.where(swap, X, decoys), y)
     assert converged
     np.testing.assert_allclose(swapped, np.where(swap, -W, W))
 
@@ -48,7 +48,7 @@ def test_statistics_are_where_the_lasso_path_starts_each_pair():
     X, decoys, y = columns()
     alphas, _, path = lars_path(np.hstack([X, decoys]), y, method="lasso")
     entry = 2 * alphas[(np.abs(path) > 1e-12).argmax(axis=1) - 1]
-    W, _ = race(X, decoys, y)
+    W, _ = knockoff_statistics(X, decoys, y)
     np.testing.assert_allclose(np.abs(W), np.maximum(entry[:8], entry[8:]), rtol=0.05)
     clear = ~np.isclose(entry[:8], entry[8:], rtol=0.05)
     np.testing.assert_array_equal((W > 0)[clear], (entry[:8] > entry[8:])[clear])

@@ -10,24 +10,24 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeAlias
 
-Heard: TypeAlias = list[tuple[type[Warning], str]]  # the warnings of one run
+Warnings: TypeAlias = list[tuple[type[Warning], str]]  # the warnings of one run
 
 
-def tally(runs: Iterable[Heard]) -> list[tuple[type[Warning], str, int]]:
+def count_warnings(runs: Iterable[Warnings]) -> list[tuple[type[Warning], str, int]]:
     """Each kind of warning, its first wording, and how many runs issued it.
 
     Warnings that differ only in their numbers are of one kind.
     """
     first: dict[tuple[type[Warning], str], str] = {}
     counts: Counter[tuple[type[Warning], str]] = Counter()
-    for heard in runs:
-        kinds = {(category, re.sub(r"-?\d[\d.,e+-]*", "", text)): text for category, text in heard}
+    for issued in runs:
+        kinds = {(category, re.sub(r"-?\d[\d.,e+-]*", "", text)): text for category, text in issued}
         counts.update(kinds.keys())
         first = kinds | first
     return [(kind[0], first[kind], count) for kind, count in counts.items()]
 
 
-class Listener:
+class WarningRecorder:
     """Records each task's warnings, even when tasks run in threads.
 
     `warnings.catch_warnings` changes the whole process, so overlapping tasks share one: the
@@ -36,13 +36,13 @@ class Listener:
 
     def __init__(self) -> None:
         self.lock, self.users, self.stack = threading.Lock(), 0, ExitStack()
-        self.heard: ContextVar[Heard | None] = ContextVar("heard", default=None)
+        self.issued: ContextVar[Warnings | None] = ContextVar("issued", default=None)
 
     @contextmanager
-    def listen(self) -> Iterator[Heard]:
+    def recording(self) -> Iterator[Warnings]:
         """Yield a list, which collects the warnings of whatever runs inside."""
-        heard: Heard = []
-        token = self.heard.set(heard)
+        issued: Warnings = []
+        token = self.issued.set(issued)
         with self.lock:
             if self.users == 0:
                 self.stack.enter_context(warnings.catch_warnings())
@@ -50,9 +50,9 @@ class Listener:
                 warnings.showwarning = partial(self.record, warnings.showwarning)
             self.users += 1
         try:
-            yield heard
+            yield issued
         finally:
-            self.heard.reset(token)
+            self.issued.reset(token)
             with self.lock:
                 self.users -= 1
                 if self.users == 0:
@@ -60,11 +60,11 @@ class Listener:
 
     def record(self, show: Any, message: Any, category: type[Warning], *where: Any) -> None:
         """Stand in for `warnings.showwarning`, whose usual form is `show`."""
-        heard = self.heard.get()
-        if heard is None:  # from a thread that is not running one of our tasks
+        issued = self.issued.get()
+        if issued is None:  # from a thread that is not running one of our tasks
             show(message, category, *where)
         else:
-            heard.append((category, str(message)))
+            issued.append((category, str(message)))
 
 
-LISTENER = Listener()
+RECORDER = WarningRecorder()
