@@ -18,11 +18,11 @@ def first_largest(scores: Floats) -> int:
 
 def largest_first(scores: Floats) -> Indices:
     """Indices from the largest score to the smallest; those that tie keep their order."""
-    order = np.argsort(-scores, kind="stable")
+    order = np.argsort(-scores)
     ranked = scores[order]
-    drops = ~np.isclose(ranked[1:], ranked[:-1], rtol=TIE, atol=0)
+    drops = ~np.isclose(ranked[1:], ranked[:-1], rtol=TIE, atol=0, equal_nan=True)
     tier = np.concatenate([[0], np.cumsum(drops)])[: len(order)]
-    return order[np.lexsort((order, tier))]
+    return np.sort(tier * len(order) + order) - tier * len(order)  # by tier, then by position
 
 
 def ranking_path(order: Indices, scores: Floats, **about: Any) -> Path:
