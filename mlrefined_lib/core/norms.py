@@ -27,10 +27,21 @@ def direction(w: Floats, size: Floats | float) -> Floats:
     return w / np.where(size > 0, size, 1)
 
 
+def soft_threshold(z: Floats, tau: float) -> Floats:
+    """Move each z towards zero by tau, and stop there: the v that minimises ½(v - z)² + tau |v|."""
+    return np.sign(z) * np.maximum(np.abs(z) - tau, 0) + 0.0  # + 0.0 turns -0.0 into 0.0
+
+
 class Penalty(ABC):
     """A measure h(w) of how large the weights are."""
 
     name: str
+    separable = True  # whether h is a sum with one term for each feature
+
+    @property
+    def corner(self) -> float:
+        """How steeply h rises as one feature's weight leaves zero, if it has a corner there."""
+        return 0.0
 
     @abstractmethod
     def value(self, w: Floats) -> float:
@@ -43,6 +54,14 @@ class Penalty(ABC):
     @abstractmethod
     def prox(self, w: Floats, t: float) -> Floats:
         """The proximal step: the v that minimises ½‖v - w‖² + t h(v)."""
+
+    def violations(self, w: Floats, gradient: Floats, lam: float) -> Floats:
+        """How far each feature is from the KKT conditions of g + lam h, given g's `gradient`.
+
+        The two slopes must cancel. At a corner, it is enough that g is no steeper than lam h.
+        """
+        allowance = lam * self.corner * (feature_sizes(w) == 0)
+        return np.maximum(feature_sizes(gradient + lam * self.slope(w)) - allowance, 0).ravel()
 
 
 class L0(Penalty):
@@ -63,7 +82,7 @@ class L0(Penalty):
 class L1(Penalty):
     """h(w) = Σ |w_n|"""
 
-    name = "l1"
+    name, corner = "l1", 1.0
 
     def value(self, w: Floats) -> float:
         return float(feature_sizes(w).sum())
@@ -73,13 +92,13 @@ class L1(Penalty):
 
     def prox(self, w: Floats, t: float) -> Floats:
         size = feature_sizes(w)
-        return direction(w, size) * np.maximum(size - t, 0) + 0.0  # + 0.0 turns -0.0 into 0.0
+        return direction(w, size) * soft_threshold(size, t) + 0.0
 
 
 class L2(Penalty):
     """h(w) = √(Σ w_n²)"""
 
-    name = "l2"
+    name, separable = "l2", False
 
     def value(self, w: Floats) -> float:
         return float(np.linalg.norm(w))
@@ -90,6 +109,9 @@ class L2(Penalty):
 
     def prox(self, w: Floats, t: float) -> Floats:
         return self.slope(w) * max(self.value(w) - t, 0) + 0.0
+
+    def violations(self, w: Floats, gradient: Floats, lam: float) -> Floats:
+        return L1().violations(w.reshape(1, -1), gradient.reshape(1, -1), lam)  # as one feature
 
 
 class L2Squared(Penalty):
@@ -113,6 +135,10 @@ class ElasticNet(Penalty):
 
     mix: float
     name = "elastic_net"
+
+    @property
+    def corner(self) -> float:
+        return self.mix
 
     def value(self, w: Floats) -> float:
         return self.mix * L1().value(w) + (1 - self.mix) * L2Squared().value(w)

@@ -11,8 +11,9 @@ from ..core.columns import Columns
 from ..core.costs import Cost, LeastAbsoluteDeviations, LeastSquares, choose_cost, get_cost
 from ..core.dataset import as_dataset
 from ..core.problem import decode_predictions, training_set
-from ..optimize.driver import Derivative, Objective
 from ..optimize.newton import newtons_method
+from ..optimize.optimality import settle
+from ..tuned.first_order import lbfgs_steps
 
 NEWTON_LIMIT = 250  # with more weights than this, a Hessian costs more than it saves
 
@@ -131,22 +132,9 @@ def _fit_softmax(cost: Cost, X: Floats, y: Floats, lam: float) -> tuple[Any, Flo
     if start.size <= NEWTON_LIMIT:
         v = newtons_method(g, gradient, hessian, start, tol=1e-7).weights[-1]
     else:
-        v = _quasi_newton(g, gradient, start)
+        v, largest_gradient = settle(lbfgs_steps(g, gradient, start), 1e-7, steps=15_000)
+        if largest_gradient > 1e-4:
+            warn_unconverged("the linear model did not converge: normalise the features first")
     if lam == 0 and cost.loss(X1 @ v, y).max() < np.log(2):
         warn_unconverged("the classes are separable, so the cost has no minimum: use lam > 0")
     return v[0], v[1:]
-
-
-def _quasi_newton(g: Objective, gradient: Derivative, start: Floats) -> Floats:
-    """The minimum of g by L-BFGS, which needs no Hessian."""
-    from scipy.optimize import minimize
-
-    def value_and_slope(flat: Floats) -> tuple[float, Floats]:
-        v = flat.reshape(start.shape)
-        return g(v), gradient(v).ravel()
-
-    options: Any = {"gtol": 1e-7, "ftol": 1e-14}
-    found = minimize(value_and_slope, start.ravel(), jac=True, method="L-BFGS-B", options=options)
-    if np.abs(found.jac).max() > 1e-4:
-        warn_unconverged("the linear model did not converge: normalise the features first")
-    return found.x.reshape(start.shape)

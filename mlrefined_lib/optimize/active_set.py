@@ -6,33 +6,46 @@ from typing import TypeAlias
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
-from ..tuned.inverses import Inverse
-from .optimality import Attempt, violations
+from .optimality import Iterate
 
-Inverter: TypeAlias = Callable[[Floats, Indices], Inverse]  # inverts H among some features
+Solve: TypeAlias = Callable[[Floats], Floats]  # b ↦ H⁻¹ b, for a Hessian H
+
+DAMPING = 1e-11  # a trace of extra curvature, so that dependent columns leave H invertible
+
+
+def solve_among(H: Floats, active: Indices) -> Solve:
+    """Solve with the rows and columns `active` of H. `tuned/inverses.py` has faster ways."""
+    block = H[active][:, active]
+    block.flat[:: len(block) + 1] += DAMPING * (1 + block.diagonal())
+    return lambda b: np.linalg.solve(block, b)
 
 
 def lasso_steps(
-    H: Floats, c: Floats, w: Floats, lam: float, tol: float, invert: Inverter
-) -> Iterator[Attempt]:
-    """Minimise ½ wᵀH w - cᵀw + lam ‖w‖₁ from w. `H` is (N, N); `c` and `w` are (N,)."""
-    noise = tol / (100 * H.diagonal().max(initial=1))  # a weight this small changes no slope
+    H: Floats,
+    c: Floats,
+    w: Floats,
+    lam: float,
+    tol: float,
+    invert: Callable[[Floats, Indices], Solve] = solve_among,
+) -> Iterator[Iterate]:
+    """Minimise ½ wᵀH w - cᵀw + lam ‖w‖₁ from w, yielding each w with its KKT violation."""
     while True:
-        slope = H @ w - c
-        violation = violations(w, slope, lam)
+        selected = w != 0
+        gradient = w[selected] @ H[selected] - c
+        # A weight keeps its sign, and a newcomer would take the sign that leads downhill.
+        signs = np.sign(np.where(selected, w, -gradient))
+        # With the signs fixed, ‖w‖₁ = signs · w, and the objective is a quadratic.
+        residual = gradient + lam * signs
+        violation = np.where(selected, np.abs(residual), np.abs(gradient) - lam)
         yield w, violation.max(initial=0)
-        active = choose_active(w != 0, violation, tol)
-        w, slope = w[active], slope[active]
-        # A weight keeps its sign, and a newcomer takes the sign that leads downhill.
-        signs = np.sign(np.where(w != 0, w, -slope))
-        # With the signs fixed, ‖w‖₁ = signs · w, and the objective is a smooth bowl.
-        bottom = signed_step(invert(H, active), slope + lam * signs, w, signs)
+        S = choose_active(selected, violation, tol)
+        new = signed_step(invert(H, S), residual[S], w[S], signs[S])
         w = np.zeros(len(c))
-        w[active] = np.where(np.abs(bottom) > noise, bottom, 0)
+        w[S] = np.where(np.abs(new) * H[S, S] > tol / 100, new, 0)  # the rest is rounding error
 
 
 def choose_active(selected: Mask, violation: Floats, tol: float) -> Indices:
-    """The features already selected, followed by the few others that most want to be."""
+    """The active set: the selected features, then the few others with the largest violations."""
     support = selected.nonzero()[0]
     waiting = (~selected & (violation > tol)).nonzero()[0]
     room = max(10, len(support) // 4)
@@ -41,31 +54,25 @@ def choose_active(selected: Mask, violation: Floats, tol: float) -> Indices:
     return np.concatenate([support, waiting])
 
 
-def signed_step(inverse: Inverse, slope: Floats, w: Floats, signs: Floats) -> Floats:
-    """Walk from w towards the bottom of a bowl, pinning to zero any weight that would cross it.
+def signed_step(solve: Solve, gradient: Floats, w: Floats, signs: Floats) -> Floats:
+    """A Newton step from w, pinning to zero any weight that would change sign on the way.
 
-    `slope`, `w` and `signs` are (k,), or (k, classes) with a unit vector as each row's sign.
-    A sign of 0 leaves a weight free. `inverse` is that of the bowl's curvature H.
+    `gradient`, `w` and `signs` are (k,), or (k, classes) with a unit vector as each row's sign.
+    A sign of 0 leaves a weight free.
     """
-    from scipy.linalg.lapack import dgesv
-
-    def heights(v: Floats) -> Floats:  # how far each weight is from crossing zero
-        return signs * v if w.ndim == 1 else (signs * v.reshape(w.shape)).sum(axis=1)
-
-    bottom = free = w.ravel() - inverse.times(slope.ravel())
-    height, C = heights(w), w[0].size
-    pinned, responses = np.empty(0, np.intp), np.empty((w.size, 0))
-    while len(crossing := ((final := heights(bottom)) < 0).nonzero()[0]):
-        before = height[crossing]
-        when = before / (before - final[crossing])
-        soonest = when.min()
-        height = np.maximum(height + soonest * (final - height), 0)
-        first = crossing[when == soonest]
-        first = first if C == 1 else (C * first[:, None] + np.arange(C)).ravel()
-        # Pinning a weight is a push on it alone, just hard enough to hold it at zero. The
-        # response to each push is a column of H⁻¹, so nothing need be factorised again.
-        pinned = np.concatenate([pinned, first])
-        responses = np.concatenate([responses, inverse.columns(first)], axis=1)
-        bottom = free - responses @ dgesv(responses[pinned], free[pinned])[2]
-        bottom[pinned] = 0
-    return bottom.reshape(w.shape)
+    C = w.size // len(w)
+    target = unpinned = w.ravel() - solve(gradient.ravel())
+    distance = (signs * w).reshape(-1, C).sum(axis=1)  # of each feature from crossing zero
+    pinned, columns = np.empty(0, np.intp), np.empty((w.size, 0))
+    while (final := (signs.ravel() * target).reshape(-1, C).sum(axis=1)).min() < 0:
+        # Walk towards the target until the first weight reaches zero.
+        crossing = (final < 0).nonzero()[0]
+        when = distance[crossing] / (distance[crossing] - final[crossing])
+        distance = np.maximum(distance + when.min() * (final - distance), 0)
+        first = (C * crossing[when == when.min(), None] + np.arange(C)).ravel()
+        # A Lagrange multiplier holds it there, and moves the target along its column of H⁻¹.
+        units = np.asarray(np.arange(w.size)[:, None] == first, dtype=float)
+        pinned, columns = np.append(pinned, first), np.hstack([columns, solve(units)])
+        target = unpinned - columns @ np.linalg.solve(columns[pinned], unpinned[pinned])
+        target[pinned] = 0
+    return target.reshape(w.shape)

@@ -1,15 +1,18 @@
 """Coordinate descent for the lasso and the elastic net: one weight at a time, exactly."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Features, Floats, Target
 from ..core.checks import check_positive
-from ..core.norms import get_penalty
+from ..core.costs import LeastSquares
+from ..core.norms import L1, ElasticNet, L2Squared, get_penalty, soft_threshold
 from ..core.problem import prepare
 from .driver import History, as_start, run
+from .optimality import PenalisedCost
 
 
 def coordinate_steps(X: Floats, y: Floats, w: Floats, lam: float, mix: float) -> Iterator[Floats]:
@@ -20,8 +23,7 @@ def coordinate_steps(X: Floats, y: Floats, w: Floats, lam: float, mix: float) ->
         yield w.copy()
         for n in range(N):
             z = w[n] + X[:, n] @ r / P  # the best w[n] if there were no penalty
-            shrunk = np.sign(z) * max(abs(z) - lam * mix / 2, 0)  # soft thresholding
-            new = shrunk / (1 + lam * (1 - mix)) + 0.0  # + 0.0 turns -0.0 into 0.0
+            new = soft_threshold(z, lam * mix / 2) / (1 + lam * (1 - mix))
             if new != w[n]:
                 r -= (new - w[n]) * X[:, n]
                 w[n] = new
@@ -61,3 +63,29 @@ def coordinate_descent(
         return float(np.mean((centred - Z @ w) ** 2)) + lam * h.value(w)
 
     return run(coordinate_steps(Z, centred, w, lam, mix), objective, steps=steps, tol=tol)
+
+
+def coordinate_models(
+    objective: PenalisedCost, b: Any, w: Floats, lam: float
+) -> Iterator[tuple[Any, Floats]]:
+    """Yield (b, w), and again after each sweep of coordinate descent on the objective."""
+    cost, h, X, y = objective.cost, objective.h, objective.problem.X, objective.y
+    if not h.separable:
+        raise ValueError(
+            f"coordinate descent needs a penalty with one term for each feature, which {h.name!r}"
+            " is not: use solver='proximal_gradient' or 'exact'"
+        )
+    if isinstance(cost, LeastSquares) and isinstance(h, L1 | ElasticNet | L2Squared):
+        return ((b, new) for new in coordinate_steps(X, y, w, lam, mix=h.corner))
+
+    def sweep(v: Floats, alpha: float) -> Floats:
+        """With no formula for a weight's best value, take a proximal step on each in turn."""
+        v, f = v.copy(), v[0] + X @ v[1:]  # v holds the bias and then the weights
+        for n, x in enumerate([np.ones(len(X)), *X.T]):
+            z = v[n : n + 1] - alpha * (x @ cost.slope(f, y)) / len(X)
+            new = (h.prox(z, alpha * lam) if n else z)[0]
+            f += np.multiply.outer(x, new - v[n])
+            v[n] = new
+        return v
+
+    return objective.descend(sweep, b, w, lam, 1 / cost.max_curvature)

@@ -11,7 +11,7 @@ from ..core.checks import check_count, check_positive, warn_unconverged
 from ..core.costs import Cost, LeastSquares
 from ..core.norms import Penalty
 from ..core.progress import progress
-from .driver import RUNAWAY, Derivative, History, Objective, as_start, run
+from .driver import DIVERGENCE, Derivative, History, Objective, as_start, run
 
 
 def gradient_steps(gradient: Derivative, w: Floats, alpha: float) -> Iterator[Floats]:
@@ -56,9 +56,9 @@ def descend_together(
     cost_gradient = _stacked_gradient(cost, X, y)
 
     def gradient(W: Floats) -> Floats:  # W is (L, 1 + N, classes), with each bias in row 0
-        slope = cost_gradient(W)
-        slope[:, 1:] += lams[:, None, None] * penalty.slope(W[:, 1:])
-        return slope
+        total = cost_gradient(W)
+        total[:, 1:] += lams[:, None, None] * penalty.slope(W[:, 1:])
+        return total
 
     W = np.zeros((len(lams), 1 + X.shape[1], y.size // len(y)))
     with np.errstate(over="ignore", invalid="ignore"):
@@ -77,8 +77,8 @@ def _stacked_gradient(cost: Cost, X: Floats, y: Floats) -> Derivative:
     X1 = np.column_stack([np.ones(P), X])
     if isinstance(cost, LeastSquares) and N < P:
         # This gradient is linear in w, so the sums over the points need be done only once.
-        H, pull = 2 * X1.T @ X1 / P, 2 * X1.T @ y / P
-        return lambda W: (W[..., 0] @ H - pull)[..., None]
+        H, c = 2 * X1.T @ X1 / P, 2 * X1.T @ y / P
+        return lambda W: (W[..., 0] @ H - c)[..., None]
     if y.ndim == 1:
         return lambda W: (cost.slope(W[..., 0] @ X1.T, y) @ X1 / P)[..., None]
     return lambda W: X1.T @ cost.slope(X1 @ W, y) / P
@@ -88,7 +88,7 @@ def _check_descent(growth: Floats, lams: Floats, alpha: float) -> None:
     """Report the runs whose cost ended at `growth` times its starting value."""
     worst = int(np.argmax(growth))  # NaN counts as the largest
     cause = f"at λ = {lams[worst]:.4g}: the step length alpha = {alpha:g} is too long"
-    if not growth[worst] < RUNAWAY:
+    if not growth[worst] < DIVERGENCE:
         raise ValueError(f"gradient descent diverged {cause}")
     # Hovering round the corner of a penalty can raise the cost a little with no fault.
     if growth[worst] > 2:

@@ -13,7 +13,7 @@ from ..core.checks import check_count, check_positive, warn_unconverged
 Objective: TypeAlias = Callable[[Floats], float]
 Derivative: TypeAlias = Callable[[Floats], Floats]
 
-RUNAWAY = 1e12  # a cost that has grown by this factor is not coming back
+DIVERGENCE = 1e12  # a cost that has grown by this factor is not coming back
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +54,12 @@ def run(iterates: Iterator[Floats], g: Objective, *, steps: int, tol: float | No
     costs, scale = [_as_cost(g(weights[0]))], np.abs(weights[0]).max(initial=0)
     if not np.isfinite(costs[0]):
         raise ValueError(f"the cost at the starting point is {costs[0]}: check the data for NaN")
-    moved, runaway = 0.0, False
+    moved, diverged = 0.0, False
     with np.errstate(over="ignore", invalid="ignore"):
         for w in islice(iterates, steps):
             cost = _as_cost(g(w))
-            runaway = not np.isfinite(cost) or cost > RUNAWAY * (abs(costs[0]) or np.inf)
-            if runaway:
+            diverged = not np.isfinite(cost) or cost > DIVERGENCE * (abs(costs[0]) or np.inf)
+            if diverged:
                 break
             moved = np.abs(w - weights[-1]).max(initial=0)
             scale = max(scale, np.abs(w).max(initial=0))
@@ -69,7 +69,7 @@ def run(iterates: Iterator[Floats], g: Objective, *, steps: int, tol: float | No
                 break
     settled = len(weights) <= steps or moved <= (tol or 1e-10) * scale
     status = "converged" if settled else "out of steps"
-    if runaway or (not settled and costs[-1] > costs[0]):
+    if diverged or (not settled and costs[-1] > costs[0]):
         status = "diverged"
         warn_unconverged("the steps diverged, and the cost rose: use a shorter step length alpha")
     elif not settled and tol is not None:

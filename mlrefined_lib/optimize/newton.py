@@ -12,7 +12,7 @@ from .driver import Derivative, History, Objective, as_start, run
 def newton_steps(
     g: Objective, gradient: Derivative, hessian: Derivative, w: Floats
 ) -> Iterator[Floats]:
-    """Yield w, and then jump again and again to the bottom of the bowl that fits g there."""
+    """Yield w, and then jump again and again to the minimum of the quadratic that fits g there."""
     while True:
         yield w
         H, slope = np.atleast_2d(hessian(w)), np.ravel(gradient(w))
@@ -20,7 +20,7 @@ def newton_steps(
         extra = 1e-12 * np.diag(H)
         H = H + np.diag(np.where(extra > 0, extra, 1e-12))
         step = np.linalg.solve(H, slope).reshape(w.shape)
-        # Far from the minimum the bowl can mislead, so halve the jump until the cost falls.
+        # Far from the minimum the quadratic can mislead, so halve the jump until the cost falls.
         cost = g(w)
         while not g(w - step) < cost:
             if not slope @ step.ravel() > 1e-15 * abs(cost):

@@ -60,9 +60,9 @@ def _newton(cost: Cost, f: Floats, x: Floats, y: Floats) -> Floats:
     value = np.full(len(x), cost.loss(f, y).mean())
     moving = np.arange(len(x))
     for _ in range(NEWTON_STEPS):
-        step, promised = _newton_step(cost, _predict(f, x[moving], w[moving]), x[moving], y)
+        step, decrement = _newton_step(cost, _predict(f, x[moving], w[moving]), x[moving], y)
         # Close to the minimum, a full step is safe and leaves an error too small to matter.
-        close = promised < 1e-12
+        close = decrement < 1e-12
         w[moving[close]] -= step[close]
         moving, step = moving[~close], step[~close]
         if len(moving) == 0:
@@ -79,7 +79,7 @@ def _newton(cost: Cost, f: Floats, x: Floats, y: Floats) -> Floats:
 
 
 def _newton_step(cost: Cost, f: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Each feature's Newton step, and twice the fall in cost that it promises."""
+    """Each feature's Newton step, and its decrement: twice the fall in cost that it predicts."""
     P = x.shape[1]
     if y.ndim == 1:
         slope = (x * cost.slope(f, y)).mean(axis=1)

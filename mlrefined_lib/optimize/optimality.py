@@ -1,18 +1,24 @@
-"""How far weights are from the optimality conditions, and when an exact solver may stop."""
+"""The objective g + λ h, the test of whether a model minimises it, and when a solver may stop.
 
-from collections.abc import Iterator
+The optimality conditions of chapter 5 are known as the KKT conditions, after Karush, Kuhn and
+Tucker. A model's KKT violation is the most by which its bias or any feature misses them.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from ..core.norms import direction, feature_sizes
+from ..core.costs import Cost, LeastSquares
+from ..core.norms import Penalty, feature_sizes
+from ..core.problem import Problem
 
-# An exact solver yields each iterate beside its worst violation of the conditions.
-Attempt: TypeAlias = tuple[Floats, float]
+Iterate: TypeAlias = tuple[Floats, float]  # a solver's weights, and their KKT violation
 
-PROMISED = 1e-6  # of the largest useful λ; a solution that misses this is reported
+KKT_TOLERANCE = 1e-6  # as a share of `lam_max`; a solution that misses this is reported
 
 
 class Fit(NamedTuple):
@@ -25,26 +31,76 @@ class Fit(NamedTuple):
     violation: float = 0.0
 
 
-def violations(w: Floats, slope: Floats, lam: float) -> Floats:
-    """For each feature, how far it is from the conditions for a minimum of g + lam ‖w‖₁.
+class PenalisedCost:
+    """The objective g(b, w) + λ h(w) on one problem, for any λ.
 
-    `slope` is the gradient of g. It must cancel the penalty's slope where a weight is not
-    zero, and be no steeper than `lam` where it is.
+    Attributes:
+        y: The target as the cost expects it, less `centre`.
+        centre: For least squares, the target's mean, which a Fit adds back to its bias. Else 0.
+        first_gradient: The gradient of g in w, at the best model with no features.
+        lam_max: Its largest entry, which is the λ at which the lasso's first feature enters.
     """
-    size = feature_sizes(w)
-    unbalanced = feature_sizes(slope + lam * direction(w, size))
-    return np.maximum(unbalanced - lam * (size == 0), 0).ravel()
+
+    def __init__(self, problem: Problem, cost: Cost, y: Floats, h: Penalty) -> None:
+        self.problem, self.cost, self.h = problem, cost, h
+        self.centre = y.mean() if isinstance(cost, LeastSquares) else 0.0
+        self.y = y - self.centre
+        self.first_bias = cost.best_bias(self.y)
+        slopes = cost.slope(np.zeros(y.shape) + self.first_bias, self.y)
+        slopes -= slopes.mean(axis=0)
+        self.first_gradient = problem.correlations(slopes)
+        if np.abs(self.first_gradient).max() <= 1e-14 * np.abs(slopes).max():
+            self.first_gradient[:] = 0  # it was only rounding error
+        self.lam_max = float(feature_sizes(self.first_gradient).max())
+
+    @cached_property
+    def largest_eigenvalue(self) -> float:
+        """That of XᵀX / P, which is at least 1."""
+        return float(np.linalg.norm(self.problem.X, 2) ** 2 / len(self.y))
+
+    def value(self, b: Any, w: Floats, lam: float) -> float:
+        """g(b, w) + lam h(w)."""
+        return self.cost.value(b, w, self.problem.X, self.y) + lam * self.h.value(w)
+
+    def violation(self, b: Any, w: Floats, lam: float) -> float:
+        """The KKT violation of the model (b, w), which is 0 only at a minimum."""
+        in_b, in_w = self.cost.gradient(b, w, self.problem.X, self.y)
+        return float(max(np.linalg.norm(in_b), self.h.violations(w, in_w, lam).max()))
+
+    def descend(
+        self, move: Callable[[Floats, float], Floats], b: Any, w: Floats, lam: float, safe: float
+    ) -> Iterator[tuple[Any, Floats]]:
+        """Yield (b, w), and again after each `move(v, alpha)` of v, which stacks b on w.
+
+        The step length `safe` always goes downhill, but is far too short where the cost is flat,
+        as softmax is for well-parted classes. So alpha grows for as long as the objective falls.
+        """
+        v, value, alpha = np.concatenate([[b], w]), self.value(b, w, lam), safe
+        while True:
+            yield v[0], v[1:]
+            new = move(v, alpha)
+            lower = self.value(new[0], new[1:], lam)
+            if alpha == safe or lower < value:
+                v, value, alpha = new, lower, 1.5 * alpha
+            else:
+                alpha = max(alpha / 2, safe)
+
+    def fit(self, b: Any, w: Floats, violation: float = 0.0) -> Fit:
+        """The model (b, w) with its support and its cost."""
+        support = np.flatnonzero(feature_sizes(w))
+        cost = self.cost.value(b, w, self.problem.X, self.y)
+        return Fit(support, w[support], b + self.centre, cost, violation)
 
 
 def tolerance(lam: float, lam_max: float) -> float:
-    """The violation to aim for: well under the promise, and small beside λ itself."""
-    return max(min(0.1 * PROMISED * lam_max, 1e-4 * lam), 1e-11 * lam_max)
+    """The KKT violation to aim for: well within KKT_TOLERANCE, and small beside λ itself."""
+    return max(min(0.1 * KKT_TOLERANCE * lam_max, 1e-4 * lam), 1e-11 * lam_max)
 
 
-def settle(attempts: Iterator[Attempt], tol: float, *, steps: int) -> Attempt:
+def settle(iterates: Iterator[Iterate], tol: float, *, steps: int) -> Iterate:
     """The first iterate whose violation is within `tol`, or else the last of `steps`."""
-    last = next(attempts)
-    rest = islice(attempts, steps)
+    last = next(iterates)
+    rest = islice(iterates, steps)
     while last[1] > tol and (following := next(rest, None)):
         last = following
     return last

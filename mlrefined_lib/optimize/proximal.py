@@ -1,7 +1,8 @@
 """Proximal gradient: a gradient step on the cost, then an exact step on the penalty."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from itertools import islice
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +11,7 @@ from ..core.arrays import Floats
 from ..core.checks import check_positive
 from ..core.norms import Penalty, get_penalty
 from .driver import Derivative, History, Objective, as_start, run
-from .optimality import Attempt
+from .optimality import PenalisedCost
 
 Prox: TypeAlias = Callable[[Floats, float], Floats]
 
@@ -58,23 +59,19 @@ def sparing_bias(penalty: Penalty) -> Prox:
     return lambda v, t: np.concatenate([v[:1], penalty.prox(v[1:], t)])
 
 
-def accelerated_steps(gradient: Derivative, prox: Prox, w: Floats, lam: float) -> Iterator[Attempt]:
-    """Proximal gradient with momentum, for models with too many weights to form a Hessian.
+def proximal_models(
+    objective: PenalisedCost, b: Any, w: Floats, lam: float
+) -> Iterator[tuple[Any, Floats]]:
+    """Yield (b, w), and again after every ten steps of proximal gradient on the objective."""
+    cost, h, X, y = objective.cost, objective.h, objective.problem.X, objective.y
 
-    It finds its own step length, and drops its momentum whenever that points uphill.
-    """
-    alpha, age, ahead = 1.0, 0, w
-    while True:
-        slope = gradient(ahead)
-        while True:
-            new = prox(ahead - alpha * slope, alpha * lam)
-            move, bend = new - ahead, gradient(new) - slope
-            if not alpha * np.vdot(move, bend) > np.vdot(move, move):
-                break
-            alpha /= 2
-        # bend - move / alpha is a slope of the whole objective at the new point.
-        unbalanced = (bend - move / alpha).reshape(len(w), -1)
-        yield new, np.linalg.norm(unbalanced, axis=1).max()
-        age = 0 if np.vdot(move, new - w) < 0 else age + 1
-        ahead, w = new + age / (age + 3) * (new - w), new
-        alpha *= 1.05
+    def gradient(v: Floats) -> Floats:  # v holds the bias and then the weights
+        in_b, in_w = cost.gradient(v[0], v[1:], X, y)
+        return np.concatenate([[in_b], in_w])
+
+    def ten_steps(v: Floats, alpha: float) -> Floats:
+        return next(islice(proximal_steps(gradient, sparing_bias(h), v, lam, alpha), 10, None))
+
+    # In no direction does the cost curve by more than this, so 1 / curvature is a safe step.
+    curvature = cost.max_curvature * objective.largest_eigenvalue
+    return objective.descend(ten_steps, b, w, lam, 1 / curvature)

@@ -7,18 +7,21 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.costs import Cost
-from ..core.norms import L0, L1, ElasticNet, Penalty, feature_sizes
+from ..core.norms import L0
+from ..core.path import Path
 from ..core.progress import progress
 from ..optimize.descent import descend_together
-from ..optimize.driver import RUNAWAY
-from ..optimize.optimality import Fit
+from ..optimize.driver import DIVERGENCE
+from ..optimize.optimality import PenalisedCost
 from ..optimize.proximal import proximal_steps, sparing_bias
+from .lambda_path import lambda_path
 
 
-def descent_fits(
-    cost: Cost, h: Penalty, X: Floats, y: Floats, lams: Floats, steps: int, alpha: float
-) -> tuple[list[Fit], list[str]]:
-    """The weights after a fixed number of steps from zero, and a note that says so."""
+def descent_path(
+    objective: PenalisedCost, lams: Floats, method: str, steps: int = 1000, alpha: float = 0.1
+) -> Path:
+    """The weights after a fixed number of steps from zero, with a note that says so."""
+    cost, h, X, y = objective.cost, objective.h, objective.problem.X, objective.y + objective.centre
     if isinstance(h, L0):
         V = np.array(list(_hard_thresholding(cost, X, y, lams, steps, alpha)))
         biases, weights = V[:, 0], V[:, 1:]
@@ -29,13 +32,11 @@ def descent_fits(
     else:
         biases, weights = descend_together(cost, h, X, y, lams, steps=steps, alpha=alpha)
         note = f"These are the weights after {steps:,} steps of length {alpha:g}, not the minimum."
-        if isinstance(h, L1 | ElasticNet):
+        if h.corner:
             note += " Descent leaves small weights where solver='exact' gives zeros."
-    fits = []
-    for b, w in zip(biases, weights, strict=True):
-        support = np.flatnonzero(feature_sizes(w))
-        fits.append(Fit(support, w[support], b, cost.value(b, w, X, y)))
-    return fits, [note]
+    fits = [objective.fit(b - objective.centre, w) for b, w in zip(biases, weights, strict=True)]
+    found = list(zip(lams, fits, strict=True))
+    return lambda_path(objective, found, method, [note], approximate=True)
 
 
 def _hard_thresholding(
@@ -53,7 +54,7 @@ def _hard_thresholding(
         v, iterates = start, proximal_steps(gradient, sparing_bias(L0()), start, lam, alpha)
         with np.errstate(over="ignore", invalid="ignore"):
             for v in islice(iterates, steps + 1):
-                if not np.abs(v).max() < RUNAWAY * np.abs(y).max():
+                if not np.abs(v).max() < DIVERGENCE * np.abs(y).max():
                     break
             if not cost.value(0, v, A, y) <= 2 * cost.value(0, start, A, y):
                 raise ValueError(

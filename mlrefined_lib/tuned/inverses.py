@@ -1,48 +1,26 @@
-"""Two ways to apply the inverse of a curvature matrix H: factorise it, or keep it up to date."""
-
-from typing import Protocol
+"""Two fast ways to solve with a Hessian H: factorise it, or keep its inverse up to date."""
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-
-DAMPING = 1e-11  # a trace of extra curvature, so that dependent columns can be factorised
-
-
-class Inverse(Protocol):
-    """H⁻¹, however it is stored."""
-
-    def times(self, b: Floats) -> Floats: ...
-    def columns(self, which: Indices) -> Floats: ...
+from ..optimize.active_set import DAMPING, Solve
+from .lapack import add_product, cholesky, cholesky_solver, invert_lower
 
 
 class Factorised:
-    """H⁻¹ through a Cholesky factor, which costs k³ / 3 operations. `H` is overwritten.
+    """b ↦ H⁻¹ b through a Cholesky factor, which costs k³ / 3 operations. `H` is overwritten.
 
     `scale` is the mean square of each column behind H, where they are not normalised.
     """
 
     def __init__(self, H: Floats, scale: Floats | float = 1.0) -> None:
-        from scipy.linalg.lapack import dpotrf, dpotrs
-
         H.flat[:: len(H) + 1] += DAMPING * (scale + H.diagonal())
-        self.factor, failed = dpotrf(H.T, lower=True, overwrite_a=True, clean=False)
-        if failed:
-            raise np.linalg.LinAlgError("rounding error left a Hessian with no Cholesky factor")
-        self._solve = dpotrs
+        self.solve = cholesky_solver(H)
 
     @classmethod
-    def among(cls, H: Floats, active: Indices) -> "Factorised":
-        """The inverse of the rows and columns `active` of H, which is left as it was."""
-        return cls(H[active].take(active, axis=1))
-
-    def times(self, b: Floats) -> Floats:
-        return self._solve(self.factor, b, lower=True)[0]
-
-    def columns(self, which: Indices) -> Floats:
-        units = np.zeros((len(self.factor), len(which)))
-        units[which, np.arange(len(which))] = 1
-        return self.times(units)
+    def among(cls, H: Floats, active: Indices) -> Solve:
+        """Solve with the rows and columns `active` of H, which is left as it was."""
+        return cls(H[active].take(active, axis=1)).solve
 
 
 class RunningInverse:
@@ -58,8 +36,8 @@ class RunningInverse:
         self.occupants: Indices = np.empty(0, np.intp)  # the feature in each slot, or -1
         self.slots: Indices = np.empty(0, np.intp)  # those of the active features, in order
 
-    def among(self, H: Floats, active: Indices) -> Inverse:
-        """The inverse of the rows and columns `active` of H. H may grow, but never change."""
+    def among(self, H: Floats, active: Indices) -> Solve:
+        """Solve with the rows and columns `active` of H. H may grow, but never change."""
         if len(active) < self.SMALLEST:
             return Factorised.among(H, active)
         stays = np.zeros(len(H) + 1, bool)
@@ -72,15 +50,16 @@ class RunningInverse:
             return Factorised.among(H, active)
         slot_of[self.occupants] = np.arange(len(self.M))
         self.slots = slot_of[active]
-        return self
+        return self.solve
 
-    def times(self, b: Floats) -> Floats:
+    def solve(self, b: Floats) -> Floats:
+        """H⁻¹ b, among the features that were last asked for."""
+        if b.ndim == 2:  # columns of the identity, as a rule, so most rows are zero
+            used = b.any(axis=1)
+            return self.M[self.slots[used]].T[self.slots] @ b[used]
         spread = np.zeros(len(self.M))
         spread[self.slots] = b
         return (self.M @ spread)[self.slots]
-
-    def columns(self, which: Indices) -> Floats:
-        return self.M[self.slots[which]].T[self.slots]
 
     def _remove(self, slots: Indices) -> None:
         if len(slots):
@@ -93,28 +72,25 @@ class RunningInverse:
     def _add(self, H: Floats, new: Indices) -> bool:
         """Border the inverse, unless the new columns are too nearly explained by the old."""
         if (short := len(new) - np.count_nonzero(self.occupants < 0)) > 0:
-            old, size = len(self.M), len(self.M) + short + 32
-            self.M, before = np.zeros((size, size)), self.M
-            self.M[:old, :old] = before
-            self.occupants = np.concatenate([self.occupants, np.full(size - old, -1)])
+            self.M = np.pad(self.M, (0, short + 32))
+            self.occupants = np.append(self.occupants, np.full(short + 32, -1))
         slots, theirs = (self.occupants < 0).nonzero()[0][: len(new)], H[new]
         across = theirs[:, self.occupants]
         rows = across @ self.M
-        unexplained = theirs[:, new] - rows @ across.T
+        schur_complement = theirs[:, new] - rows @ across.T
         rows[np.arange(len(new)), slots] = -1
-        added = self._update(rows, unexplained, 1.0, least=1e-5)
+        added = self._update(rows, schur_complement, 1.0, least=1e-5)
         if added:
             self.occupants[slots] = new
         return added
 
     def _update(self, rows: Floats, S: Floats, sign: float, *, least: float) -> bool:
-        """M += sign · rowsᵀ S⁻¹ rows, in place, if every pivot of S is above `least`."""
-        from scipy.linalg.blas import dgemm
-        from scipy.linalg.lapack import dpotrf, dtrtri
-
-        factor, failed = dpotrf(S, lower=True)
-        if failed or factor.diagonal().min() ** 2 <= least:
+        """M += sign · rowsᵀ S⁻¹ rows, if every pivot of S is above `least`."""
+        try:
+            factor = cholesky(S)
+        except np.linalg.LinAlgError:
             return False
-        half = (dtrtri(factor, lower=True)[0] @ rows).T
-        self.M = dgemm(sign, half, half, 1.0, self.M.T, trans_b=True, overwrite_c=True).T
+        if factor.diagonal().min() ** 2 <= least:
+            return False
+        self.M = add_product(self.M, sign, invert_lower(factor) @ rows)
         return True

@@ -52,3 +52,19 @@ def cholesky_solver(H: Floats) -> Callable[[Floats], Floats]:
         return lambda b: linalg.lapack.dpotrs(L, b, lower=True)[0]
     inverse = invert_lower(L)  # NumPy has no triangular solve
     return lambda b: inverse.T @ (inverse @ b)
+
+
+def add_product(M: Floats, scale: float, R: Floats) -> Floats:
+    """M + scale · RᵀR, for a symmetric M, which may be overwritten."""
+    if linalg := scipy_linalg():
+        return linalg.blas.dgemm(scale, R.T, R.T, 1.0, M.T, trans_b=True, overwrite_c=True).T
+    return M + scale * R.T @ R
+
+
+def thin_svd(X: Floats) -> tuple[Floats, Floats, Floats]:
+    """U, s and V with X = U diag(s) Vᵀ, leaving out singular values that are rounding error."""
+    tall = len(X) >= X.shape[1]  # LAPACK is quickest with the long side down the columns
+    left, s, right = (scipy_linalg() or np.linalg).svd(X if tall else X.T, full_matrices=False)
+    U, V = (left, right.T) if tall else (right.T, left)
+    rank = np.count_nonzero(s > 1e-11 * s[0])
+    return U[:, :rank], s[:rank], V[:, :rank]

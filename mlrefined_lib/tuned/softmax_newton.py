@@ -10,9 +10,9 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.costs import Cost, probabilities
-from ..core.norms import ElasticNet, Penalty, direction, feature_sizes
+from ..core.norms import L1, Penalty, direction, feature_sizes
 from ..optimize.active_set import choose_active, signed_step
-from ..optimize.optimality import Attempt, violations
+from ..optimize.optimality import Iterate
 from ..optimize.proximal import sparing_bias
 from .inverses import Factorised
 
@@ -20,38 +20,38 @@ MAX_UNKNOWNS = 1200  # with more weights than this, a multiclass Hessian costs m
 
 
 def sparse_steps(
-    cost: Cost, A: Floats, y: Floats, v: Floats, lam: float, mix: float, tol: float
-) -> Iterator[Attempt]:
+    cost: Cost, h: Penalty, A: Floats, y: Floats, v: Floats, lam: float, tol: float
+) -> Iterator[Iterate]:
     """Minimise g + lam h for the elastic net h, by Newton steps on the active features."""
-    h, pull, ridge = ElasticNet(mix), lam * mix, 2 * lam * (1 - mix)
+    l1, ridge = lam * h.corner, 2 * lam * (1 - h.corner)
     f, before, known = A @ v, 0.0, np.empty(0, np.intp)
     while True:
-        slope = A.T @ cost.slope(f, y) / len(A)
-        slope[1:] += ridge * v[1:]
-        violation = violations(v, slope, pull)
-        violation[0] = np.linalg.norm(slope[0])
+        gradient = A.T @ cost.slope(f, y) / len(A)
+        gradient[1:] += ridge * v[1:]
+        violation = L1().violations(v, gradient, l1)
+        violation[0] = np.linalg.norm(gradient[0])
         yield v, violation.max()
         selected = feature_sizes(v).ravel() > 0
         selected[0] = True
         active = np.sort(choose_active(selected, violation, tol))
-        # The Hessian is the dear part, so keep it while it brings us closer this quickly.
+        # The Hessian is the costly part, so keep it while it brings us closer this quickly.
         if violation.max() > before / 20 or not np.array_equal(active, known):
             B = A.T[active].T
             known, curvature = active, hessian(cost, f, B, y)
-        w, slope, H, before = v[active], slope[active], curvature.copy(), violation.max()
-        heading = np.where(feature_sizes(w) > 0, w, -slope)
+        w, gradient, H, before = v[active], gradient[active], curvature.copy(), violation.max()
+        heading = np.where(feature_sizes(w) > 0, w, -gradient)
         signs = direction(heading, feature_sizes(heading))
         signs[0] = 0
         H.flat[w[0].size * (len(H) + 1) :: len(H) + 1] += ridge
         if w.ndim == 2:
             likely = violation[active] / cost.max_curvature  # about the size a newcomer takes
             sizes = np.where(selected[active], feature_sizes(w).ravel(), likely)
-            _add_turning(H, signs[1:], pull / sizes[1:])
-        target = signed_step(Factorised(H), slope + pull * signs, w, signs)
+            _add_norm_hessian(H, signs[1:], l1 / sizes[1:])
+        target = signed_step(Factorised(H).solve, gradient + l1 * signs, w, signs)
         moved = _backtrack(cost, h, lam, B, y, w, f, target)
         if moved is None:  # a proximal step this short cannot fail
             alpha = 1 / (cost.max_curvature * len(active) + ridge)
-            w = sparing_bias(ElasticNet(1.0))(w - alpha * slope, alpha * pull)
+            w = sparing_bias(L1())(w - alpha * gradient, alpha * l1)
             moved = w, B @ w
         v = np.zeros(v.shape)
         v[active], f = moved
@@ -59,13 +59,13 @@ def sparse_steps(
 
 def smooth_steps(
     cost: Cost, h: Penalty, A: Floats, y: Floats, v: Floats, lam: float
-) -> Iterator[Attempt]:
+) -> Iterator[Iterate]:
     """Minimise g + lam h where h is squared ℓ2, or ℓ2 from a start that beats w = 0."""
     f, C, before = A @ v, v[0].size, 0.0
     while True:
-        slope = A.T @ cost.slope(f, y) / len(A)
-        slope[1:] += lam * h.slope(v[1:])
-        violation = float(np.linalg.norm(slope))
+        gradient = A.T @ cost.slope(f, y) / len(A)
+        gradient[1:] += lam * h.slope(v[1:])
+        violation = float(np.linalg.norm(gradient))
         yield v, violation
         if violation > before / 10:  # otherwise the last Hessian is still doing well
             H = hessian(cost, f, A, y)
@@ -75,7 +75,7 @@ def smooth_steps(
             else:
                 H.flat[C * (len(H) + 1) :: len(H) + 1] += 2 * lam
             inverse = Factorised(H, mean_squares(A, C))
-        target, before = v - inverse.times(slope.ravel()).reshape(v.shape), violation
+        target, before = v - inverse.solve(gradient.ravel()).reshape(v.shape), violation
         moved = _backtrack(cost, h, lam, A, y, v, f, target)
         if moved is None:
             return
@@ -106,12 +106,12 @@ def mean_squares(A: Floats, C: int) -> Floats:
     return np.repeat(np.einsum("pn,pn->n", A, A) / len(A), C)
 
 
-def _add_turning(H: Floats, signs: Floats, stiffness: Floats) -> None:
-    """Add the curvature of each row's length, which resists turning but not growing."""
+def _add_norm_hessian(H: Floats, signs: Floats, scale: Floats) -> None:
+    """Add the Hessian of each row's length, which curves across the row but not along it."""
     k, C = signs.shape
     across = np.eye(C) - signs[:, :, None] * signs[:, None, :]
     rows = np.arange(1, k + 1)
-    H.reshape(k + 1, C, k + 1, C)[rows, :, rows, :] += stiffness[:, None, None] * across
+    H.reshape(k + 1, C, k + 1, C)[rows, :, rows, :] += scale[:, None, None] * across
 
 
 def _backtrack(

@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import Lasso, LogisticRegression
 
 import mlrefined_lib as ml
-from mlrefined_lib.optimize import working_set
+from mlrefined_lib.tuned import working_set
 
 a, b = np.array([1.0, 1, -1, -1]), np.array([1.0, -1, 1, -1])
 T, T_TARGET = np.column_stack([a, b]), [14, 12, 8, 6]
