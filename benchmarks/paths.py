@@ -9,8 +9,7 @@ import numpy as np
 
 import mlrefined_lib as ml
 from mlrefined_lib.core.arrays import Floats
-from mlrefined_lib.optimize.optimality import PROMISED
-from mlrefined_lib.tuned.working_set import sparse_path
+from mlrefined_lib.optimize.optimality import KKT_TOLERANCE
 
 from .harness import Contest, Measurement, measure
 
@@ -22,8 +21,8 @@ GIVE_UP = 6  # a peer this many times slower than us is not tightened further
 
 METHOD = (
     "Our time is for the whole public call, which checks and normalises the data and builds the"
-    " Path. The peers are handed data already normalised and in the memory order they prefer;"
-    ' "our solver alone" is timed on those terms. Each peer runs at the loosest power of ten'
+    " Path. The peers are handed data already normalised and in the memory order they prefer."
+    " Each peer runs at the loosest power of ten"
     " for its tolerance that meets the optimality conditions to 1e-6 of the largest useful λ."
     f" One that is already {GIVE_UP} times slower than us, and takes over a second, is not"
     ' tightened further: it is marked "less exact", and its time is a lower bound.'
@@ -47,7 +46,7 @@ class Race:
         top = np.abs(self.g.gradient(*empty, self.Z, self.y)[1]).max()
         self.lams = top * np.geomspace(1, self.depth, 50)
 
-    def judge(self, b: Floats, W: Floats, *, bias: bool = True) -> tuple[float, Floats]:
+    def certify(self, b: Floats, W: Floats, *, bias: bool = True) -> tuple[float, Floats]:
         """The worst violation of the optimality conditions, and the objective at each λ."""
         if len(W) != len(self.lams):
             return np.inf, np.full(len(self.lams), np.inf)
@@ -64,16 +63,12 @@ class Race:
         ours = measure(lambda: ml.regularization_path(X, y, cost=self.cost, lams=self.lams))
         steps = list(ours.result)
         b, W = np.array([s.bias for s in steps]), np.array([s.weights for s in steps])
-        worst, self.objectives = self.judge(b, W)
+        worst, self.objectives = self.certify(b, W)
         title += f", {len(X):,} × {X.shape[1]:,}, down to {self.depth} of the largest λ"
         title += f" ({len(steps[-1].support)} features selected)"
         self.contest = Contest(title, ours, "Optimality", f"{worst:.0e}")
-        if not worst <= PROMISED:
+        if not worst <= KKT_TOLERANCE:
             self.contest.failures.append(f"{title}: our path is not optimal")
-        Z = ml.normalise(X)
-        alone = measure(lambda: list(sparse_path(self.g, Z, y, self.lams, 1.0)))
-        self.contest.add_ours("our solver alone", alone)
-        self.solver_share = alone.seconds / ours.seconds
         return self.contest
 
     def enter(self, name: str, peer: Peer, first: int | None, *, bias: bool = True) -> float:
@@ -84,14 +79,14 @@ class Race:
             for digits in range(first or 0, 17 if first else 1):
                 call = partial(peer, self.Z, self.y, self.lams, 10.0**-digits)
                 timed: Measurement = measure(call, warm_up=small, memory=False)
-                worst, objectives = self.judge(*timed.result, bias=bias)
+                worst, objectives = self.certify(*timed.result, bias=bias)
                 hopeless = timed.seconds > max(GIVE_UP * self.contest.ours.seconds, 1)
-                if worst <= PROMISED or hopeless:
+                if worst <= KKT_TOLERANCE or hopeless:
                     break
             timed = timed.with_memory(call) if timed.seconds < 2 else timed
         agrees = np.abs(objectives - self.objectives).max() <= 1e-6 * self.objectives[0]
         name += f", tolerance 1e-{digits}" if first else ""
-        if worst > PROMISED:
+        if worst > KKT_TOLERANCE:
             return self.contest.add(name, timed, f"**{worst:.0e}**", agrees="less exact")
         return self.contest.add(
             name, timed, f"{worst:.0e}", agrees=bool(agrees) if bias else "no bias"

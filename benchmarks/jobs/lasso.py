@@ -10,7 +10,7 @@ from sklearn.linear_model import lars_path, lasso_path
 
 import mlrefined_lib as ml
 
-from ..harness import Table, verdict
+from ..harness import Table
 from ..paths import METHOD, Race
 
 PROBLEMS = [(10_000, 200, 0.01), (200, 5_000, 0.05), (200, 5_000, 0.01), (1_000, 10_000, 0.02)]
@@ -67,9 +67,6 @@ def run() -> Iterator[Table]:
         ]
         words = "as fast as the fastest of scikit-learn, celer and skglm"
         contest.target(words, met=min(ratios) >= 1)
-        if min(ratios) < 1:
-            alone = verdict(min(ratios) / race.solver_share)
-            contest.notes.append(f"On data already normalised, as theirs is, we are {alone}.")
         contest.target("as fast as adelie", met=race.enter("adelie", by_adelie, 10) >= 1)
         if (P, N, depth) == PROBLEMS[-1]:
             contest.notes.append(METHOD)

@@ -76,7 +76,8 @@ class Problem:
 
     def _strips(self) -> Iterator[tuple[slice, Floats]]:
         """The normalised features, a few rows at a time."""
-        for rows in blocks(*self.data.X.shape, 200_000):
+        P, N = self.data.X.shape
+        for rows in blocks(P, N, 200_000):
             yield rows, self.normaliser.apply(self.data.X[rows])
 
 

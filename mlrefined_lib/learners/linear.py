@@ -11,6 +11,7 @@ from ..core.columns import Columns
 from ..core.costs import Cost, LeastAbsoluteDeviations, LeastSquares, choose_cost, get_cost
 from ..core.dataset import as_dataset
 from ..core.problem import decode_predictions, training_set
+from ..core.scores import Decoder
 from ..optimize.newton import newtons_method
 from ..optimize.optimality import settle
 from ..tuned.first_order import lbfgs_steps
@@ -34,6 +35,12 @@ class LinearFit:
     def predict(self, X: Features) -> Labels:
         """A quantity or a class label for each row of `X`."""
         return decode_predictions(self.decision_function(X), self.classes)
+
+    def predict_proba(self, X: Features) -> Floats:
+        """Shape (rows, classes): the probability of each class, in sorted order."""
+        if self.classes is None:
+            raise ValueError("this model predicts a quantity, so it has no probabilities")
+        return Decoder(self.classes).predict_proba(self.decision_function(X))
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,8 @@ class LinearModel:
 def linear_model(*, cost: str | None = None, lam: float | None = None) -> LinearModel:
     """A learner that minimises g(b, w) + lam Σ w², on the features as it is given them.
 
-    `fit(X, y)` returns a model with `bias`, `weights`, `predict` and `decision_function`.
+    `fit(X, y)` returns a model with `bias`, `weights`, `predict`, `decision_function` and, for
+    classes, `predict_proba`.
 
     Args:
         cost: As for `boosting`. By default, the usual cost for the target.

@@ -17,7 +17,7 @@ def solve_among(H: Floats, active: Indices) -> Solve:
     """Solve with the rows and columns `active` of H. `tuned/inverses.py` has faster ways."""
     block = H[active][:, active]
     block.flat[:: len(block) + 1] += DAMPING * (1 + block.diagonal())
-    return lambda b: np.linalg.solve(block, b)
+    return lambda b: np.asarray(np.linalg.solve(block, b))
 
 
 def lasso_steps(

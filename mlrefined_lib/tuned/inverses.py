@@ -71,7 +71,7 @@ class RunningInverse:
 
     def _add(self, H: Floats, new: Indices) -> bool:
         """Border the inverse, unless the new columns are too nearly explained by the old."""
-        if (short := len(new) - np.count_nonzero(self.occupants < 0)) > 0:
+        if (short := len(new) - int(np.sum(self.occupants < 0))) > 0:
             self.M = np.pad(self.M, (0, short + 32))
             self.occupants = np.append(self.occupants, np.full(short + 32, -1))
         slots, theirs = (self.occupants < 0).nonzero()[0][: len(new)], H[new]

@@ -26,7 +26,7 @@ def solve(A: Floats, b: Floats) -> Floats:
         if singular:
             raise np.linalg.LinAlgError("Singular matrix")
         return x
-    return np.linalg.solve(A, b)
+    return np.asarray(np.linalg.solve(A, b))
 
 
 def cholesky(H: Floats) -> Floats:
@@ -36,7 +36,7 @@ def cholesky(H: Floats) -> Floats:
         if failed:
             raise np.linalg.LinAlgError("Matrix is not positive definite")
         return L
-    return np.linalg.cholesky(H)
+    return np.asarray(np.linalg.cholesky(H))
 
 
 def invert_lower(L: Floats) -> Floats:

@@ -39,3 +39,13 @@ def test_separable_classes_without_a_penalty_are_reported():
     with pytest.warns(ml.ConvergenceWarning) as caught:
         fit = ml.linear_model(lam=0).fit([[-2], [-1], [1], [2]], [0, 0, 1, 1])
     assert np.isfinite(fit.weights).all() and "separable" in str(caught[-1].message)
+
+
+@pytest.mark.parametrize("labels", ["ba", "bca"])
+def test_probabilities_match_scikit_learn(labels):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(60, 3)), rng.choice(list(labels), 60)
+    expected = LogisticRegression(tol=1e-10).fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(ml.linear_model().fit(X, y).predict_proba(X), expected, atol=1e-6)
+    with pytest.raises(ValueError, match="no probabilities"):
+        ml.linear_model().fit(X, X[:, 0]).predict_proba(X)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mlrefined_lib.tuned.inverses import Factorised, RunningInverse
+from mlrefined_lib.tuned.inverses import RunningInverse
 
 
 def gram(P, N):
@@ -13,14 +13,16 @@ def test_the_running_inverse_follows_features_that_come_and_go():
     for size in (110, 150, 101, 220, 120):
         active, b = rng.permutation(220)[:size], rng.normal(size=size)
         expected = np.linalg.inv(H[np.ix_(active, active)])
-        assert running.among(H, active) is running
-        np.testing.assert_allclose(running.times(b), expected @ b, atol=1e-9)
-        np.testing.assert_allclose(running.columns([7, 2]), expected[:, [7, 2]], atol=1e-9)
+        assert running.among(H, active) == running.solve
+        np.testing.assert_allclose(running.solve(b), expected @ b, atol=1e-9)
+        np.testing.assert_allclose(
+            running.solve(np.eye(size)[:, [7, 2]]), expected[:, [7, 2]], atol=1e-9
+        )
 
 
 def test_dependent_newcomers_are_factorised_and_leave_the_inverse_intact():
     H, running = gram(140, 160), RunningInverse()
     running.among(H, np.arange(110))
-    assert isinstance(running.among(H, np.arange(160)), Factorised)
+    assert running.among(H, np.arange(160)) != running.solve
     b = np.ones(115)
-    np.testing.assert_allclose(H[:115, :115] @ running.among(H, np.arange(115)).times(b), b)
+    np.testing.assert_allclose(H[:115, :115] @ running.among(H, np.arange(115))(b), b)

@@ -12,7 +12,6 @@ from mlrefined_lib.core.normalisation import normalise
 from mlrefined_lib.core.norms import L1
 from mlrefined_lib.data.bundled import load_dataset
 from mlrefined_lib.optimize.coordinate import coordinate_steps
-from mlrefined_lib.optimize.optimality import violations
 from mlrefined_lib.selection.best_subset import best_subset
 
 
@@ -48,16 +47,16 @@ def _stale_residual(X: Floats, y: Floats, w: Floats, lam: float, sweeps: int) ->
     return w
 
 
-def _slope(X: Floats, y: Floats, w: Floats) -> Floats:
+def _gradient(X: Floats, y: Floats, w: Floats) -> Floats:
     return 2 * X.T @ (X @ w - y) / len(y)
 
 
 def _violation(X: Floats, y: Floats, w: Floats, lam: float) -> float:
-    return float(violations(w, _slope(X, y, w), lam).max())
+    return float(L1().violations(w, _gradient(X, y, w), lam).max())
 
 
 def _unsigned(X: Floats, y: Floats, w: Floats, lam: float) -> float:
-    return float(violations(np.abs(w), -np.abs(_slope(X, y, w)), lam).max())
+    return float(L1().violations(np.abs(w), -np.abs(_gradient(X, y, w)), lam).max())
 
 
 def _skipped_size() -> int:
@@ -110,11 +109,11 @@ EXERCISES: list[Exercise] = [
         _lassos,
         {
             "A selected feature must pull with strength exactly lam, and no less.": (
-                lambda X, y, w, lam: float(violations(0 * w, _slope(X, y, w), lam).max())
+                lambda X, y, w, lam: float(L1().violations(0 * w, _gradient(X, y, w), lam).max())
             ),
             "A selected feature's pull must have the same sign as its weight.": _unsigned,
             "A feature whose weight is zero may pull with any strength up to lam.": (
-                lambda X, y, w, lam: np.abs(_slope(X, y, w) + lam * np.sign(w)).max()
+                lambda X, y, w, lam: np.abs(_gradient(X, y, w) + lam * np.sign(w)).max()
             ),
         },
     ),
