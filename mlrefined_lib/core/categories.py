@@ -13,16 +13,19 @@ GAP = "(missing)"  # the level of a row that has no label
 
 @dataclass(frozen=True, eq=False)
 class Category:
-    """Sorted `levels`, and for each row the position of its level: -1 where it has none."""
+    """Sorted `levels`, and for each row the position of its level."""
 
     levels: list[str]
     codes: Indices
 
     @classmethod
     def of(cls, labels: Sequence[str | None]) -> Self:
-        """Encode one label a row. None is a missing value."""
-        levels = sorted({label for label in labels if label is not None}, key=str.casefold)
-        position = {None: -1} | {level: code for code, level in enumerate(levels)}
+        """Encode one label a row. None is the level GAP, which comes first."""
+        levels = sorted(
+            {GAP if label is None else label for label in set(labels)},
+            key=lambda level: (level != GAP, level.casefold(), level),
+        )
+        position = {None: 0} | {level: code for code, level in enumerate(levels)}
         return cls(levels, np.array([position[label] for label in labels], dtype=np.intp))
 
     @property
@@ -33,14 +36,13 @@ class Category:
 
 def gaps_in(column: Floats | Category) -> Mask:
     """True for each row with no value."""
-    return column.codes < 0 if isinstance(column, Category) else np.isnan(column)
+    if isinstance(column, Category):
+        return (column.codes == 0) & (column.levels[:1] == [GAP])
+    return np.isnan(column)
 
 
 def encode(columns: Iterable[tuple[str, Floats | Category]]) -> tuple[Floats, list[str], list[str]]:
-    """The matrix X, the name of each of its columns, and the table column that each came from.
-
-    A missing category is NaN in all its indicators.
-    """
+    """The matrix X, the name of each of its columns, and the table column behind each."""
     columns = list(columns)
     first = columns[0][1]
     P = len(first.codes if isinstance(first, Category) else first)
@@ -51,7 +53,6 @@ def encode(columns: Iterable[tuple[str, Floats | Category]]) -> tuple[Floats, li
         if isinstance(column, Category):
             block = X[:, len(names) : len(names) + widths[source]]
             block[:] = column.codes[:, None] == np.array(column.indicated)
-            block[column.codes < 0] = np.nan
             names += [f"{source}={column.levels[code]}" for code in column.indicated]
         else:
             X[:, len(names)] = column

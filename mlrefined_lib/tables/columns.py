@@ -1,163 +1,145 @@
-"""Deciding what a column holds: numbers, dates or a category."""
+"""How one column of a table becomes features, in this table and in any later one."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from ..core.categories import Category
-from .dates import DateOrderError, day_numbers, is_date
-from .numerals import (
-    DASHES,
-    MISSING,
-    Numbers,
-    Numeral,
-    gather,
-    is_currency,
-    is_missing,
-    read_numeral,
-    read_plain,
-)
-from .wording import fold, label_key, quote, tidy
+from ..core.arrays import Floats
+from ..core.categories import GAP, Category
+from ..core.wording import counted, listing
+from .cells import Cells
+from .numerals import DASHES, MISSING, Numbers, read_numeral, same_unit
+from .wording import label_key, quote, tidy
 
-FEW_LEVELS = 12  # whole numbers mixed with words, such as 1, 2, 3, "more", can be a category
-MOSTLY = 0.8  # where this share of cells are numbers or dates, the rest are mistakes
+KINDS = ("number", "date", "category")
+UNNAMED = ""  # a reference level whose name is not known
+TRUTH_NUMBERS = {"true": "1", "false": "0"}
 
 
-@dataclass
-class ColumnReader:
-    """Reads columns of one table, and collects what its owner should be told, by subject."""
+@dataclass(frozen=True)
+class Column:
+    """One column of a table, as plain data.
 
-    rows: Sequence[int]  # the spreadsheet's number for each row
-    missing: frozenset[str] = frozenset()  # more spellings of a missing value, folded
-    dates: str | None = None
-    found: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    gap_spellings: set[str] = field(default_factory=set)
+    Attributes:
+        position: That of its first feature, among all the features of the table.
+        levels: The levels of a category that have an indicator.
+        reference: The level that has none, if there is one.
+        gap_indicator: Whether a number is followed by a feature that is 1 where it is missing.
+        unit: What was written beside each number. "%" means that they were divided by 100.
+        decimal: The decimal mark, if the table showed one.
+        date_order: "day-first" or "month-first", if the table showed one.
+        source: The variable that it is a part of, if that is not the column itself.
+    """
 
-    def read(self, name: str, cells: list[str]) -> Numbers | Category:
-        """The column as numbers if it can be; as a category if it is not meant to be."""
-        cells = self._blanked(cells)
-        numbers = read_plain(cells) or self._read_cell_by_cell(name, cells)
-        if numbers is None:
-            return self.category(cells)
-        if not np.isfinite(numbers.values).all():
-            if np.isinf(numbers.values).any():
-                cell = cells[int(np.argmax(np.isinf(numbers.values)))]
-                raise self._bad_cell(name, cells, cell, "which is infinite")
-            self.gap_spellings |= {cells[p] for p in np.flatnonzero(np.isnan(numbers.values))}
+    name: str
+    kind: str
+    position: int = 0
+    levels: tuple[str, ...] = ()
+    reference: str | None = None
+    gap_indicator: bool = False
+    unit: str = ""
+    decimal: str = ""
+    date_order: str = ""
+    source: str = ""
+
+    @classmethod
+    def of_category(cls, name: str, category: Category) -> Self:
+        """The column with these levels."""
+        levels = tuple(category.levels[code] for code in category.indicated)
+        reference = category.levels[0] if len(levels) < len(category.levels) else None
+        return cls(name, "category", levels=levels, reference=reference)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The names of its features."""
+        if self.kind == "category":
+            return [f"{self.name}={level}" for level in self.levels]
+        return [self.name, f"{self.name}={GAP}"] if self.gap_indicator else [self.name]
+
+    @property
+    def span(self) -> slice:
+        """Where its features are, among all those of the table."""
+        return slice(self.position, self.position + len(self.names))
+
+    def encode(self, values: Floats | Category) -> Floats:
+        """Its features, one row a value. A level that it does not have is NaN in all of them."""
+        if not isinstance(values, Category):
+            return np.c_[values, np.isnan(values)] if self.gap_indicator else values[:, None]
+        position = {self.reference: -1} | {level: k for k, level in enumerate(self.levels)}
+        codes = np.array([position.get(level, -2) for level in values.levels])[values.codes, None]
+        return np.where(codes == -2, np.nan, codes == np.arange(len(self.levels)))
+
+    def decode(self, features: Floats) -> Floats | Category:
+        """The values that these features encode."""
+        if self.kind != "category":
+            return features[:, 0]
+        labels = np.array([*self.levels, self.reference or UNNAMED, GAP], dtype=object)
+        codes = np.where((features == 1).any(axis=1), np.argmax(features == 1, axis=1), -2)
+        return Category.of(labels[np.where(np.isnan(features[:, 0]), -1, codes)].tolist())
+
+    def read_labels(self, cells: Cells, notes: list[str]) -> Category:
+        """New cells under the names of its levels. `notes` is told of those that match none."""
+        known = {*self.levels, self.reference} - {None, UNNAMED}
+        similar = defaultdict(list)
+        for level in filter(None, known):
+            for key in {label_key(level), _value_key(level)}:
+                similar[key].append(level)
+        label = {}
+        for cell in cells.counts:
+            key = label_key(cell)
+            exact = [text for text in (cell, tidy(cell)) if text in known][:1]
+            matches = exact or similar.get(key) or similar.get(_value_key(cell), [])
+            is_gap = key in MISSING or key in DASHES
+            label[cell] = matches[0] if len(matches) == 1 else GAP if is_gap else tidy(cell)
+        unseen = {cell: text for cell, text in label.items() if text not in known}
+        others = set(unseen.values()) - {GAP}
+        if self.reference == UNNAMED and others:
+            notes.append(
+                f"Read {listing(map(quote, sorted(others)))} in {quote(self.name)} as none of"
+                f" {listing(map(quote, self.levels))}."
+            )
+            label |= {cell: UNNAMED for cell, text in unseen.items() if text != GAP}
+            unseen = {cell: text for cell, text in unseen.items() if text == GAP}
+        if unseen:
+            first = cells.rows[cells.texts.index(next(iter(unseen)))]
+            notes.append(
+                f"{quote(self.name)} has levels that were not seen in training, which count as"
+                f" unknown: {listing(map(quote, dict.fromkeys(unseen.values())))}"
+                f" ({counted(cells.count(unseen), 'row')}, from row {first})."
+            )
+        return Category.of([label[cell] for cell in cells.texts])
+
+    def read_numbers(self, cells: Cells, date_order: str | None, notes: list[str]) -> Numbers:
+        """New cells as its numbers or dates. Another unit is an error."""
+        if self.kind == "date":
+            return cells.as_dates(date_order, self.date_order)
+        if cells.kind == "date":
+            raise ValueError(f"column {quote(self.name)} holds dates, but held numbers in training")
+        if cells.plain is None and {*map(label_key, cells.present)} <= TRUTH_NUMBERS.keys():
+            cells = replace(
+                cells, values=[TRUTH_NUMBERS.get(label_key(c), "") for c in cells.texts]
+            )
+        numbers = cells.as_numbers()
+        sizes = np.nan_to_num(np.abs(numbers.values))
+        if same_unit(numbers.unit, self.unit) or not sizes.any():
+            return numbers
+        largest = cells.texts[np.argmax(sizes)]
+        if self.unit == "%" and not numbers.unit and sizes.max() <= 1:
+            notes.append(f"Took the numbers in {quote(self.name)} for fractions: 0.05 is 5%.")
+        elif "%" in (self.unit, numbers.unit) or (self.unit and numbers.unit):
+            before = f"was in {self.unit}" if self.unit else "had no unit"
+            raise ValueError(
+                f"{cells.locate(largest)}, but in training the column {before}: write it that way"
+            )
+        elif numbers.unit:
+            notes.append(f"Removed a unit that training lacked: {cells.locate(largest)}.")
         return numbers
 
-    def category(self, cells: list[str], *, literal: bool = False) -> Category:
-        """Spellings that differ in case or spacing are one level. `literal` keeps "NA" as one."""
-        cells = self._blanked(cells)
-        spellings = _spellings(cells)
-        gaps = {""} if literal else MISSING | (set() if "+" in spellings else DASHES)
-        label: dict[str, str | None] = {}
-        for key, alike in spellings.items():
-            label |= dict.fromkeys(alike, None if key in gaps else tidy(alike[0]))
-            if key in gaps:
-                self.gap_spellings.update(alike)
-        return Category.of([label[cell] for cell in cells])
 
-    def locate(self, name: str, cells: Sequence[str], cell: str) -> str:
-        """Say where `cell` first stands."""
-        return f"row {self.rows[cells.index(cell)]}, column {quote(name)} has {quote(cell.strip())}"
-
-    def _blanked(self, cells: list[str]) -> list[str]:
-        """The cells, with the user's own spellings of a missing value made empty."""
-        if not self.missing:
-            return cells
-        values = {numeral.value for numeral in map(read_numeral, self.missing) if numeral}
-        plain = read_plain(cells) if values else None
-        if plain is not None:  # so that -999 also covers -999.0
-            gaps = np.isin(plain.values, list(values)).tolist()
-            return ["" if gap else cell for cell, gap in zip(cells, gaps, strict=True)]
-        words = {cell for cell in set(cells) if fold(cell) in self.missing}
-        return ["" if cell in words else cell for cell in cells]
-
-    def _read_cell_by_cell(self, name: str, cells: list[str]) -> Numbers | None:
-        """Dates, or numbers with units and marks. None if the column holds labels."""
-        counts = Counter(cells)
-        present = [cell for cell in counts if not is_missing(cell)]
-        total = sum(counts[cell] for cell in present)
-        dates = {cell: tidy(cell) for cell in present if is_date(tidy(cell))}
-        if dates and sum(counts[cell] for cell in dates) >= MOSTLY * total:
-            return self._read_dates(name, cells, present, dates)
-        numerals = {cell: numeral for cell in present if (numeral := read_numeral(cell))}
-        if not numerals:
-            return None
-        unit, odd = _common_unit(numerals, counts)
-        odd = [cell for cell in present if cell not in numerals] + odd
-        if not odd:
-            if unit:
-                self.found["units"].append(f"{quote(name)} ({unit})")
-            return gather([numerals.get(cell) for cell in cells], unit)
-        wrong = sum(counts[cell] for cell in odd)
-        whole = all(numeral.value.is_integer() for numeral in numerals.values())
-        mostly = wrong <= (1 - MOSTLY) * total or (wrong == 1 and total > 2)
-        measured = not whole and wrong <= total / 2
-        if measured or (mostly and (wrong == 1 or len(present) > FEW_LEVELS)):
-            unlike = "unlike the bare numbers there"
-            unlike = f"but other numbers there are in {unit}" if unit else unlike
-            reason = unlike if odd[0] in numerals else "which is not a number"
-            raise self._bad_cell(name, cells, odd[0], reason)
-        if sum(counts[cell] for cell in numerals) > total / 3:
-            self.found["mixed"].append(self.locate(name, cells, odd[0]))
-        return None
-
-    def _read_dates(
-        self, name: str, cells: list[str], present: list[str], dates: dict[str, str]
-    ) -> Numbers:
-        """A column of dates as day numbers. `dates` maps cells to their tidy text."""
-        try:
-            days = day_numbers(dates.values(), self.dates)
-        except DateOrderError as error:
-            cell = next(cell for cell, text in dates.items() if text == error.text)
-            raise ValueError(f"{self.locate(name, cells, cell)}, {error}") from None
-        for cell in present:
-            if cell not in dates or np.isnan(days[dates[cell]]):
-                raise self._bad_cell(name, cells, cell, "which is not a date")
-        self.found["dates"].append(quote(name))
-        values = [days[dates[cell]] if cell in dates else np.nan for cell in cells]
-        return Numbers(np.array(values), set(), {})
-
-    def _bad_cell(self, name: str, cells: list[str], cell: str, reason: str) -> ValueError:
-        """The error for one cell, with each way to mend it."""
-        return ValueError(
-            f"{self.locate(name, cells, cell)}, {reason}: correct the cell, or pass"
-            f" missing=[{cell.strip()[:60]!r}] to leave it blank, or categories=[{name!r}] if the"
-            f" column holds labels, or drop=[{name!r}]"
-        )
-
-
-def merged_spellings(cells: Sequence[str]) -> list[str]:
-    """The spellings of the first level that has several, commonest first."""
-    levels = _spellings(cells).items()
-    several = (alike for key, alike in levels if len(alike) > 1 and key not in MISSING)
-    return next(several, [])
-
-
-def _spellings(cells: Sequence[str]) -> dict[str, list[str]]:
-    """The spellings of each label, commonest first."""
-    spellings = defaultdict(list)
-    for cell, _ in Counter(cells).most_common():
-        spellings[label_key(cell)].append(cell)
-    return spellings
-
-
-def _common_unit(numerals: dict[str, Numeral], counts: Counter[str]) -> tuple[str, list[str]]:
-    """The column's unit, and the cells that are in another."""
-    units: Counter[str] = Counter()
-    for cell, numeral in numerals.items():
-        if numeral.value != 0 or numeral.unit:
-            units[numeral.unit] += counts[cell]
-    if any(map(is_currency, units)):
-        del units[""]
-    unit = max(units, key=units.__getitem__, default="")
-    return unit, [
-        cell
-        for cell, (value, _, _, own) in numerals.items()
-        if own.casefold().removesuffix("s") != unit.casefold().removesuffix("s")
-        and not (own == "" and (value == 0 or is_currency(unit)))
-    ]
+def _value_key(label: str) -> str:
+    """What 1, 1.0 and 01 share, since programs rewrite a label that looks like a number."""
+    numeral = read_numeral(TRUTH_NUMBERS.get(label_key(label), label))
+    return f"{numeral.value!r} {numeral.unit}" if numeral else label_key(label)

@@ -2,11 +2,14 @@
 
 import csv
 import datetime
+import io
 import math
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -14,14 +17,13 @@ from typing import Any
 
 from ..core.progress import progress
 from ..core.wording import listing
+from .formats import is_workbook, read_bytes
 from .limits import check_bytes, check_shape
-from .wording import fold, no_such, quote
+from .wording import fold, name_key, no_such, quote
 
 HEAD = 100  # the header is looked for in this many rows
 JOINT = "\0"  # joins cells into one string, which takes a seventh of the memory of a list
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
-WORKBOOKS = (".xlsx", ".xlsm")
-OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".json", ".pdf", ".zip", ".gz")
 
 
 @dataclass
@@ -30,18 +32,21 @@ class Grid:
 
     origin: str  # what was read and how, in words
     separator: str | None = None  # None where cells came apart already, as in a workbook
-    rows: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    rows: dict[int, str] = field(default_factory=dict)
+    blank: dict[int, int] = field(default_factory=dict)  # how many cells each blank row has
 
-    def fill(self, rows: Iterable[Sequence[str]], first: int = 1) -> "Grid":
-        """Take in the rows. One that holds only spaces or a ruled line is blank."""
-        width, number = 0, first - 1
+    def fill(self, rows: Iterable[Sequence[str]]) -> "Grid":
+        """Take in the rows, apart from ruled lines."""
+        width = number = 0
         try:
-            for number, cells in enumerate(progress(rows, "Reading rows"), first):
+            for number, cells in enumerate(progress(rows, "Reading rows"), 1):
                 row = JOINT.join(cells)
                 if row.strip(JOINT + " \t\xa0-=:"):
                     self.rows[number] = row
                     width = max(width, len(cells))
+                elif "--" not in row and "==" not in row:
+                    self.blank[number] = len(cells)
                 check_shape(max(len(self.rows) - 1, number // 2), width)
         except csv.Error as error:
             raise ValueError(
@@ -54,133 +59,136 @@ class Grid:
 
 
 def read_grid(
-    file: Path, target: str, encoding: str | None, separator: str | None, sheet: str | None
+    file: Path, keys: Set[str], encoding: str | None, separator: str | None, sheet: str | None
 ) -> Grid:
-    """Read a workbook or a text file. The target's name tells the header from a title."""
-    check_bytes(file.stat().st_size, file.name)
-    if file.stat().st_size == 0 and file.is_file():
-        raise ValueError(f"{file.name} is empty")
-    if file.suffix.lower() in OTHER_FORMATS:
-        raise ValueError(f"{file.suffix} files cannot be read: save {file.name} as CSV or xlsx")
-    if file.suffix.lower() in WORKBOOKS:
-        return _read_workbook(file, target, sheet)
+    """Read a workbook or a text file. `keys`, of the names expected, tell a header from a title."""
+    content = read_bytes(file)
+    if is_workbook(file, content):
+        return _read_workbook(content, file.name, keys, sheet)
     if sheet is not None:
         raise ValueError(f"{file.name} is a text file, so it has no sheet {sheet!r}")
-    return _read_text(file, target, encoding, separator)
+    return _read_text(content, file.name, keys, encoding, separator)
 
 
-def grid_of_frame(frame: Any) -> Grid:
-    """The cells of a DataFrame, whose rows are numbered by position from 0."""
-    check_shape(*frame.shape)
-    values = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
-    grid = Grid("the DataFrame", rows={-1: JOINT.join(map(str, frame.columns))})
-    return grid.fill(([_cell_text(value) for value in row] for row in values), first=0)
+def count_names(cells: Iterable[str], keys: Set[str]) -> int:
+    """How many of the expected names are among these cells."""
+    return len(keys & set(map(name_key, cells)))
 
 
-def _read_text(file: Path, target: str, encoding: str | None, separator: str | None) -> Grid:
+def cell_text(value: object) -> str:
+    """A typed cell that stands among text, spelt so that it can be read in only one way."""
+    if isinstance(value, float):
+        text = repr(float(value)).removesuffix(".0")
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text  # never "1.234"
+    if isinstance(value, datetime.timedelta):
+        return f"{value.total_seconds() / 3600:.6f} h"
+    return "" if value is None else str(value).replace(JOINT, "")
+
+
+def _read_text(
+    content: bytes, name: str, keys: Set[str], encoding: str | None, separator: str | None
+) -> Grid:
     """Read a text file, and detect whichever of its encoding and separator is not given."""
     notes = []
-    if encoding is None:
-        encoding = _detect_encoding(file)
-        if encoding == "cp1252":
-            notes.append(
-                "Guessed the Western European encoding cp1252. If letters look wrong, name"
-                " another, such as encoding='cp1251'."
-            )
+    if encoding is None and (encoding := _detect_encoding(content, name)) == "cp1252":
+        notes.append(
+            "Guessed the Western European encoding cp1252. If letters look wrong, name"
+            " another, such as encoding='cp1251'."
+        )
     separator = "\t" if separator in ("tab", r"\t") else separator
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise ValueError(f"separator must be one character or 'tab', but is {separator!r}")
     try:
-        separator = separator or _detect_separator(
-            list(islice(_lines(file, encoding), HEAD)), target
-        )
-        _check_length(file, encoding, separator)
+        if separator is None:
+            head = io.TextIOWrapper(io.BytesIO(content), encoding).readlines(500_000)[:HEAD]
+            separator = max(SEPARATORS, key=lambda candidate: _fit(head, candidate, keys))
+        # Counting is many times quicker than splitting, so a table too large is refused at once.
+        lines = content.count(b"\n")
+        cells = content.count(separator.encode()) if separator != " " else 0
+        check_shape(lines - 1, 1 + cells // (lines + content.count(b"\r") + 1))
         how = SEPARATORS.get(separator, repr(separator))
-        grid = Grid(f"{file.name} ({encoding}, separated by {how})", separator, notes=notes)
-        lines = _lines(file, encoding)
-        if separator == " ":
-            lines = (line.rstrip() + "\n" for line in lines)
-        return grid.fill(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+        grid = Grid(f"{name} ({encoding}, separated by {how})", separator, notes)
+        return grid.fill(_split(io.TextIOWrapper(io.BytesIO(content), encoding), separator))
     except (UnicodeError, LookupError) as error:
-        raise ValueError(
-            f"{file.name} cannot be read with encoding={encoding!r}: {error}"
-        ) from None
+        raise ValueError(f"{name} cannot be read with encoding={encoding!r}: {error}") from None
 
 
-def _lines(file: Path, encoding: str) -> Iterator[str]:
-    """The lines of a file, without byte-order marks or JOINT."""
-    with file.open(encoding=encoding) as stream:
-        for line in stream:
-            yield line.replace(JOINT, "").removeprefix("\ufeff")
-
-
-def _detect_encoding(file: Path) -> str:
+def _detect_encoding(content: bytes, name: str) -> str:
     """The first of UTF-8, UTF-16 and cp1252 that can decode the file."""
-    from charset_normalizer import from_path
+    from charset_normalizer import from_bytes
 
     # A table has too few words to tell the old code pages apart, so the choice is kept short,
     # with the strictest first.
     choices = ["utf_8", "utf_16", "cp1252"]
-    matches = from_path(file, cp_isolation=choices, threshold=math.inf, preemptive_behaviour=False)
-    fitting = [name for name in choices if any(name in m.could_be_from_charset for m in matches)]
+    found = from_bytes(
+        content, cp_isolation=choices, threshold=math.inf, preemptive_behaviour=False
+    )
+    fitting = [
+        choice for choice in choices if any(choice in m.could_be_from_charset for m in found)
+    ]
     if not fitting:
         raise ValueError(
-            f"{file.name} is not text in UTF-8, UTF-16 or cp1252: save it as CSV in UTF-8, or"
+            f"{name} is not text in UTF-8, UTF-16 or cp1252: save it as CSV in UTF-8, or"
             " name its encoding, such as encoding='cp1251'"
         )
     return fitting[0].replace("_", "-")
 
 
-def _detect_separator(lines: list[str], target: str) -> str:
-    """Sniff the header alone: titles, ragged rows and decimal commas would mislead the sniffer."""
-    edge = r"""[\t;,|"\n]"""
-    name = r"\s+".join(map(re.escape, fold(target).split()))
-    as_cell = re.compile(rf"(^|{edge})\s*{name}\s*({edge}|$)")
-    named = [line for line in lines if as_cell.search(line.casefold())]
-    header = max(named or lines or [""], key=lambda line: sum(map(line.count, "\t;,|")))
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(SEPARATORS)
-    unquoted = re.sub(r"""["][^"]*["]|['"]""", "x", header.strip("\n"))
-    try:
-        return sniffer.sniff(unquoted[:5000], "".join(SEPARATORS)).delimiter
-    except csv.Error:
-        raise ValueError(
-            f"found no table with two columns or more in {quote(header.strip())}: if a character"
-            " there parts the cells, name it, as in separator=':'"
-        ) from None
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """The cells of each row. A space as separator stands for any run of spaces and tabs."""
+    lines = (line.replace(JOINT, "").removeprefix("\ufeff") for line in lines)
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    if separator in " \t":  # R's write.table escapes a quotation mark with a backslash
+        lines = (re.sub(r'\\"(?![\t\n]|"[^\s])', '""', s) if "\\" in s else s for s in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _check_length(file: Path, encoding: str, separator: str) -> None:
-    """Count lines and separators, which is many times quicker than splitting them."""
-    lines, cells = 0, 0
-    with file.open(encoding=encoding) as stream:
-        while block := stream.read(1 << 22):
-            lines += block.count("\n")
-            cells += block.count(separator) if separator != " " else 0
-    check_shape(lines - 1, 1 + cells // max(lines, 1))
+def _fit(lines: list[str], separator: str, keys: Set[str]) -> tuple[int, bool, int]:
+    """How well a separator makes a header: the names it shows, and the rows that are as long."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # the rows before the fault still count
+        rows.extend(_split((line.removeprefix("# ") for line in lines), separator))
+    lengths = Counter(map(len, rows))
+    lengths[1] = 0
+    return max(
+        (  # rows that start with their own names have a cell more than the header
+            (count_names(row, keys), n > 1, (n > 1) * max(lengths[n], lengths[n + 1] + 1))
+            for row in rows
+            if (n := len(row))
+        ),
+        default=(0, False, 0),
+    )
 
 
-def _read_workbook(file: Path, target: str, name: str | None) -> Grid:
-    """Read the sheet of that name, or else the one likeliest to hold the table."""
+def _read_workbook(content: bytes, name: str, keys: Set[str], title: str | None) -> Grid:
+    """Read the sheet with that title, or else the one likeliest to hold the table."""
     from xml.etree.ElementTree import ParseError
 
     from openpyxl import load_workbook
 
     try:
-        with file.open("rb") as stream, warnings.catch_warnings():
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        check_bytes(sum(part.file_size for part in archive.infolist()), f"unpacked, {name}")
+        if b"purl.oclc.org/ooxml" in archive.read("_rels/.rels"):
+            raise ValueError(
+                f"{name} is a Strict Open XML workbook, which cannot be read: save it as an"
+                " ordinary Excel workbook (xlsx) or as CSV"
+            )
+        with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles and the like
-            parts = zipfile.ZipFile(stream).infolist()
-            check_bytes(sum(part.file_size for part in parts), f"unpacked, {file.name}")
-            book = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-            sheet = _choose_sheet(book.worksheets, target, name)
-            grid = Grid(f"{file.name} (sheet {sheet.title!r})").fill(_sheet_rows(sheet))
-    except (zipfile.BadZipFile, KeyError, ParseError):
+            book = load_workbook(
+                io.BytesIO(content), read_only=True, data_only=True, keep_links=False
+            )
+            sheet = _choose_sheet(book.worksheets, keys, title)
+            grid = Grid(f"{name} (sheet {sheet.title!r})").fill(_sheet_rows(sheet))
+    except (zipfile.BadZipFile, KeyError, ParseError, OSError):
         raise ValueError(
-            f"{file.name} is damaged, locked by a password or not a workbook: open it in a"
+            f"{name} is damaged, locked by a password or not a workbook: open it in a"
             " spreadsheet and save it again as xlsx or CSV"
         ) from None
     others = [other.title for other in book.worksheets if other is not sheet]
-    if others and name is None:
+    if others and title is None:
         grid.notes.append(
             f"Did not read the other sheets, {listing(map(quote, others))}. To read one, pass"
             f" sheet={others[0]!r}."
@@ -188,20 +196,18 @@ def _read_workbook(file: Path, target: str, name: str | None) -> Grid:
     return grid
 
 
-def _choose_sheet(sheets: Sequence[Any], target: str, name: str | None) -> Any:
-    """The sheet named, or else the one with the fullest row that holds the target's name."""
-    if name is not None:
+def _choose_sheet(sheets: Sequence[Any], keys: Set[str], title: str | None) -> Any:
+    """The sheet named, or else the one with the fullest row that holds the expected names."""
+    if title is not None:
         for sheet in sheets:
-            if fold(sheet.title) == fold(str(name)):
+            if fold(sheet.title) == fold(str(title)):
                 return sheet
-        raise no_such("sheet", str(name), [sheet.title for sheet in sheets])
+        raise no_such("sheet", str(title), [sheet.title for sheet in sheets])
 
-    def merit(sheet: Any) -> tuple[bool, bool, int]:
-        head = ([fold(cell) for cell in row if cell] for row in islice(_sheet_rows(sheet), HEAD))
+    def merit(sheet: Any) -> tuple[int, bool, int]:
+        head = ([cell for cell in row if cell] for row in islice(_sheet_rows(sheet), HEAD))
         shown = sheet.sheet_state == "visible"
-        return max(
-            ((fold(target) in row, shown, len(row)) for row in head), default=(False, False, 0)
-        )
+        return max(((count_names(r, keys), shown, len(r)) for r in head), default=(0, False, 0))
 
     return max(sheets, key=merit)
 
@@ -210,17 +216,7 @@ def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
     """A worksheet's rows as text, without their trailing blanks."""
     sheet.reset_dimensions()  # the size that a sheet declares is often wrong
     for values in sheet.iter_rows(values_only=True):
-        cells = [_cell_text(value) for value in values]
+        cells = [cell_text(value) for value in values]
         while cells and not cells[-1]:
             cells.pop()
         yield cells
-
-
-def _cell_text(value: object) -> str:
-    """A typed cell as text that can be read in only one way."""
-    if isinstance(value, float):
-        text = repr(float(value)).removesuffix(".0")
-        return text + "0" if text[-4:-3] == "." and "e" not in text else text  # never "1.234"
-    if isinstance(value, datetime.timedelta):
-        return f"{value.total_seconds() / 3600:.6f} h"
-    return "" if value is None else str(value).replace(JOINT, "")

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -49,9 +49,11 @@ class Numbers:
     """A column of numbers, some of which may wait for the decimal mark to be known."""
 
     values: Floats  # NaN where missing
-    marks: set[str]  # the decimal marks of the cells that can be read in only one way
-    doubts: dict[str, Mask]  # for each mark, the cells such as 1.234 that hold it
+    marks: set[str] = field(default_factory=set)  # shown by cells that have only one reading
+    doubts: dict[str, Mask] = field(default_factory=dict)  # by mark, the cells such as 1.234
     unit: str = ""
+    kind: str = "number"  # or "date", for day numbers
+    date_order: str = ""
 
     def settled(self, decimal: str) -> Floats:
         """The values, given the decimal mark."""
@@ -103,6 +105,11 @@ def is_currency(unit: str) -> bool:
     return re.fullmatch(CURRENCY, unit) is not None
 
 
+def same_unit(one: str, other: str) -> bool:
+    """Whether two units differ at most in letter case and a plural."""
+    return one.casefold().removesuffix("s") == other.casefold().removesuffix("s")
+
+
 def read_plain(cells: Sequence[str]) -> Numbers | None:
     """A column of bare numbers with one kind of mark, at the speed of `float`. Else None."""
     text = "\0".join(cells)
@@ -115,9 +122,9 @@ def read_plain(cells: Sequence[str]) -> Numbers | None:
     except ValueError:
         return None
     if mark not in text:
-        return Numbers(values, set(), {})
+        return Numbers(values)
     if any(mark in cell and not DOUBTFUL.fullmatch(cell) for cell in cells):
-        return Numbers(values, {mark}, {})
+        return Numbers(values, {mark})
     return Numbers(values, set(), {mark: np.array([mark in cell for cell in cells])})
 
 

@@ -1,23 +1,21 @@
 """Which columns to use, and the notes that say what was done to them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats, Labels
-from ..core.categories import Category, gaps_in
+from ..core.categories import GAP, Category, gaps_in
 from ..core.wording import counted, listing
-from .columns import ColumnReader
-from .suspects import (
-    MOST_LEVELS,
-    giveaways,
-    looks_like_codes,
-    names_subjects,
-    placeholder,
-    why_identifier,
-)
+from .findings import Finding
+from .guessing import Guesser
+from .identifiers import could_number_rows, looks_like_codes, why_identifier
 from .wording import quote, rows_named
+
+MOST_LEVELS = 100  # more than this, and a category is used only if asked for
+FEWEST_GAPS = 5  # for a number to get an indicator of its gaps
 
 Columns = Mapping[str, Floats | Category]
 
@@ -28,6 +26,8 @@ SENTENCES = {
     "dates": "Turned dates into numbers of days: {}.",
     "mixed": "Took a mixture of numbers and text for labels: {}.",
     "spellings": "Merged spellings that differ only in case, spacing or a full stop, such as {}.",
+    "distinct": "Kept apart spellings that are each common, such as {}. If they mean the same,"
+    " spell them alike.",
     "empty": "Dropped as empty: {}.",
     "margin": "Dropped as remarks in the margin, with no name and few cells: {}.",
     "identifiers": "Dropped as identifiers: {}. To use one, pass keep; if it names subjects with"
@@ -36,15 +36,19 @@ SENTENCES = {
     "categories": "Turned categories into indicators: {}.",
     "constant": "The same in every row that has a value, so never selected: {}.",
     "codes": "Read as quantities, though named like codes: {}. For labels, pass categories.",
-    "subjects": "Warning: if rows with the same {} belong together, pass groups. Otherwise"
-    " errors will look too small.",
-    "placeholders": "Far from the other values: {}. If that marks a gap, pass missing.",
+    "counters": "Read as quantities, though they could number the rows: {}. If so, pass drop.",
+    "gaps": "Gaps, to be filled from the training rows alone: {}.",
+    "gap indicators": "Added features that say where a number is missing: {}.",
+    "gap levels": f"Gaps that became the level {GAP}: {{}}.",
 }
 
 
-def remarks_on_reading(reader: ColumnReader) -> list[str]:
+def remarks_on_reading(guesser: Guesser) -> list[str]:
     """What was guessed about the spelling of cells."""
-    return _sentences(reader.found)
+    notes = _sentences(guesser.found)
+    if spellings := sorted({cell.strip() for cell in guesser.gap_spellings} - {""}):
+        notes.append(f"Took as missing: {listing(map(quote, spellings), 12)}.")
+    return notes
 
 
 def screen(
@@ -74,46 +78,50 @@ def screen(
     return kept
 
 
-def remarks_on_columns(
-    columns: Columns, y: Labels, task: str, reader: ColumnReader
-) -> tuple[list[str], list[str]]:
-    """Notes on the features, and the names of those that give the target away."""
-    found, gaps, rows = defaultdict(list), {}, reader.rows
+def remarks_on_columns(columns: Columns, y: Labels, rows: Sequence[Any]) -> list[str]:
+    """Notes on the features."""
+    found = defaultdict(list)
     for name, column in columns.items():
-        if (mask := gaps_in(column)).any():
-            gaps[name] = np.flatnonzero(mask)
-        if names_subjects(name):
-            found["subjects"].append(quote(name))
+        gaps = np.flatnonzero(gaps_in(column))
+        if len(gaps):
+            where = counted(len(gaps), "row") if len(gaps) > 1 else f"row {rows[gaps[0]]}"
+            subject = "gap levels" if isinstance(column, Category) else "gaps"
+            found[subject].append(f"{quote(name)} ({where})")
         if isinstance(column, Category):
             found["categories"].append(f"{quote(name)} ({counted(len(column.levels), 'level')})")
+        elif gaps_are_feature(column):
+            found["gap indicators"].append(quote(f"{name}={GAP}"))
         elif np.fmin.reduce(column) == np.fmax.reduce(column):
             found["constant"].append(quote(name))
         elif looks_like_codes(name, column):
             found["codes"].append(quote(name))
-        elif (value := placeholder(column)) is not None:
-            found["placeholders"].append(f"{value} in {quote(name)}")
+        elif could_number_rows(column):
+            found["counters"].append(quote(name))
     notes = _sentences(found)
-    if gaps:
-        places = (
-            f"{quote(name)} ({counted(len(p), 'row') if len(p) > 1 else f'row {rows[p[0]]}'})"
-            for name, p in gaps.items()
-        )
-        notes.append(f"Gaps, to be filled from the training rows alone: {listing(places)}.")
-    if spellings := sorted({cell.strip() for cell in reader.gap_spellings} - {""}):
-        notes.append(f"Took as missing: {listing(map(quote, spellings), 12)}.")
     if copies := _copied_rows(columns, y):
         notes.append(
             f"Kept {rows_named([rows[p] for p in copies])}, each the same as an earlier row."
-            " Copies on both sides of a split make errors look too small."
         )
-    leaks = giveaways(columns, y, classes=task == "classification")
-    if leaks:
-        notes.append(
-            f"Warning: {listing(map(quote, leaks))} may give the target away, by predicting it"
-            " almost perfectly alone. If it is not known until the target is, pass"
-            f" drop=[{leaks[0]!r}]."
-        )
-    return notes, leaks
+    return notes
+
+
+def gaps_are_feature(values: Floats) -> bool:
+    """Whether a number has gaps enough to learn from, or varies in nothing else."""
+    gaps = int(np.isnan(values).sum())
+    return gaps >= FEWEST_GAPS or (
+        gaps > 0 and bool(np.fmin.reduce(values) == np.fmax.reduce(values))
+    )
+
+
+def warning(finding: Finding) -> str:
+    """A finding as a note, with the way to mend it."""
+    options = ", ".join(f"{option}={value!r}" for option, value in finding.fix.items())
+    advice = {
+        "leak": f"If that is not known until the target is, pass {options}.",
+        "subjects": f"To do so, pass {options}.",
+        "wild": "If that is a mistake, correct it" + (f" or pass {options}." if options else "."),
+    }
+    return f"Warning: {finding.sentence} {advice[finding.kind]}"
 
 
 def _sentences(found: Mapping[str, list[str]]) -> list[str]:

@@ -1,13 +1,36 @@
-"""The target of a table: classes or quantities?"""
+"""The target of a table: which rows have one, and is it classes or quantities?"""
+
+from itertools import compress
 
 import numpy as np
 
-from ..core.arrays import Floats, Labels
-from ..core.categories import Category
+from ..core.arrays import Floats, Labels, Mask
+from ..core.categories import Category, gaps_in
 from ..core.task import MOST_CODES, decide_task
 from ..core.wording import listing
-from .numerals import is_number
-from .wording import quote
+from .numerals import Numbers, is_number
+from .sheet import Sheet
+from .wording import quote, rows_named
+
+
+def rows_to_use(sheet: Sheet, target: str, outcome: Numbers | Category, totals: bool) -> Mask:
+    """The rows that have a target, less an unlabelled total if the table may have `totals`."""
+    used = ~gaps_in(outcome if isinstance(outcome, Category) else outcome.values)
+    if not used.all():
+        dropped = rows_named(list(compress(sheet.rows, ~used)))
+        sheet.notes.append(f"Dropped {dropped}, with no value for {quote(target)}.")
+    readings = map(outcome.settled, ".,") if totals and isinstance(outcome, Numbers) else ()
+    if any(_ends_in_sum(values[used]) for values in readings):
+        last = np.flatnonzero(used)[-1]
+        used[last] = False
+        sheet.notes.append(
+            f"Skipped row {sheet.rows[last]}, whose target is the sum of those above it."
+        )
+    if used.sum() < 2:
+        raise ValueError(
+            f"too few rows: {used.sum()} with a value for {quote(target)}, and 2 are needed"
+        )
+    return used
 
 
 def read_target(
@@ -45,3 +68,10 @@ def read_target(
             " class codes, pass task='classification'."
         )
     return y, task
+
+
+def _ends_in_sum(values: Floats) -> bool:
+    """Whether the last value towers over the rest and is their sum, as in an unlabelled total."""
+    if len(values) < 5 or not abs(values[-1]) > 2 * np.abs(values[:-1]).max():
+        return False
+    return bool(abs(values[:-1].sum() / values[-1] - 1) < 1e-4)

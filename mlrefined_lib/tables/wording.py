@@ -21,6 +21,11 @@ def fold(text: str) -> str:
     return tidy(text).casefold()
 
 
+def name_key(name: str) -> str:
+    """What two spellings of a column's name share: `fold`, less the # that starts a comment."""
+    return fold(name).lstrip("# ") or fold(name)
+
+
 def label_key(text: str) -> str:
     """What two spellings of one label share: `fold`, less wide letters and a final full stop."""
     key = fold(unicodedata.normalize("NFKC", text))
@@ -32,7 +37,7 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def rows_named(numbers: Sequence[int]) -> str:
+def rows_named(numbers: Sequence[object]) -> str:
     """As in "row 4" and "rows 4, 9"."""
     return f"row{'s' * (len(numbers) != 1)} {listing(numbers)}"
 

@@ -247,8 +247,8 @@ def test_a_category_fits_exactly_under_its_own_name(read, levels):
 
 def test_gaps_in_a_category_and_levels_that_look_like_gaps(read):
     text = column("region", ["EU", "NA", "AS", "none", "EU", "AS"])
-    assert read(text).names == ["region=AS", "region=EU", "region=none"]
-    assert np.isnan(read(text).X[1]).all() and "'NA'" in said(read(text))
+    assert read(text).names == ["region=(missing)", "region=AS", "region=EU", "region=none"]
+    assert read(text).X[1].tolist() == [1, 0, 0, 0] and "'NA'" in said(read(text))
     assert "region=NA" in read(text, categories="region").names
 
 

@@ -1,0 +1,181 @@
+"""Target leakage: columns that predict the target too well to have been known before it.
+
+Each test looks at the rows where the column is filled, and must beat what chance would give in
+so many columns.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from ..core.arrays import Floats, Indices, Mask
+
+EXPLAINED = 0.98  # the share of a quantity's variance that one column must explain
+WRONG_COPIES = 0.03  # the share of rows in which a copy may differ
+WRONG_SIDE = 0.01  # the share of rows that may lie on the wrong side of a threshold
+MOST_TERMS = 10  # of a formula that is searched for among very many columns
+
+
+def ranks(X: Floats) -> Floats:
+    """Each value's rank in its column. Ties share their mean rank, and NaN stays NaN."""
+    order = np.argsort(X, axis=0)
+    ordered = np.take_along_axis(X, order, axis=0)
+    place = np.arange(len(X), dtype=float)[:, None]
+    starts = np.vstack([np.ones((1, X.shape[1]), dtype=bool), ordered[1:] != ordered[:-1]])
+    first = np.maximum.accumulate(np.where(starts, place, 0))
+    last = np.minimum.accumulate(np.where(np.roll(starts, -1, axis=0), place, len(X))[::-1])[::-1]
+    result = np.empty(X.shape)
+    np.put_along_axis(result, order, (first + last) / 2, axis=0)
+    return np.where(np.isnan(X), np.nan, result)
+
+
+def may_leak(X: Floats, y: Floats, classes: bool) -> Mask:
+    """A quick screen: the columns along whose order y hardly changes. Rows must be shuffled."""
+    y = y if classes else ranks(y[:, None])[:, 0]
+    filled = ~np.isnan(X)
+    steps = np.diff(y[np.argsort(X, axis=0, kind="stable")], axis=0)
+    steps = (steps != 0 if classes else np.abs(steps)) * (
+        np.arange(1, len(y))[:, None] < filled.sum(axis=0)
+    )
+    by_chance = np.diff(y) != 0 if classes else np.abs(np.diff(y))
+    return steps.sum(axis=0) <= 0.7 * by_chance.mean() * filled.sum(axis=0)
+
+
+def number_leaks(x: Floats, y: Floats, classes: bool, columns: int) -> bool:
+    """Whether a number is nearly a copy of y: rescaled, transformed, or cut into classes."""
+    x, y = x[~np.isnan(x)], y[~np.isnan(x)]
+    if len(y) < 6 or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return False
+    if classes:
+        K = len(np.unique(y))
+        coded = len(np.unique(x)) <= 2 * K and levels_leak(x, y, classes, columns)
+        return coded or _few_errors(_threshold_errors(x, y), WRONG_SIDE, y, K, columns)
+    if not _beats_chance(1 - EXPLAINED, len(y) - 2, columns):
+        return False
+    a, b = ranks(np.c_[x, y]).T
+    by_rank = _r_squared(a, b)
+    if _r_squared(x, y) >= EXPLAINED and by_rank >= 0.5:  # one huge row is not enough
+        return True
+    if math.lgamma(len(y) + 1) < math.log(1e6 * columns) or by_rank < 0.5:
+        return False  # so few ranks can agree by chance
+    misfit = np.abs(np.polyval(np.polyfit(a, b, 1), a) - b)
+    close = misfit <= np.quantile(misfit, 1 - WRONG_COPIES)
+    return by_rank >= EXPLAINED or _r_squared(x[close], y[close]) > 0.9999
+
+
+def levels_leak(labels: Floats | Indices | Mask, y: Floats, classes: bool, columns: int) -> bool:
+    """Whether knowing a row's level removes nearly all the error of the best constant guess."""
+    levels, codes = np.unique(labels, return_inverse=True)
+    P, K = len(y), len(levels)
+    if P < 6 or not 1 < K <= P / 2 or np.ptp(y) == 0:
+        return False
+    if classes:
+        table = np.zeros((K, int(y.max()) + 1))
+        np.add.at(table, (codes, y.astype(np.intp)), 1)
+        return _few_errors(P - table.max(axis=1).sum(), WRONG_COPIES, y, K, columns)
+    counts = np.bincount(codes)
+    left = np.var(y - (np.bincount(codes, y) / counts)[codes]) / np.var(y) * (P - 1) / (P - K)
+    several = P - counts.max() >= 3  # one huge row with a level of its own is not enough
+    return bool(several and left <= 1 - EXPLAINED and _beats_chance(left, P - K, columns))
+
+
+def formulas(X: Floats, y: Floats) -> Iterator[tuple[list[int], str]]:
+    """Sets of columns of which y is a "sum" or a "product", with any weights, up to rounding."""
+    X = X.copy()
+    errors, error = _rounding(X), _rounding(y[:, None])[:, 0]
+    for form in ("sum", "product"):
+        if form == "product":  # a sum of logarithms, in the rows that have them
+            positive = y > 0
+            X, y = np.where(X > 0, X, np.nan)[positive], y[positive]
+            X, y, errors, error = np.log(X), np.log(y), errors[positive] / X, error[positive] / y
+        while len(y) > 10 and (terms := _exact_terms(X, y, errors, error)):
+            yield terms, form
+            X[:, terms] = np.nan
+
+
+def _exact_terms(X: Floats, y: Floats, errors: Floats, error: Floats) -> list[int]:
+    """A set of columns that gives y exactly, and from which none can be spared; or none."""
+    filled = ~np.isnan(X)
+    usable = np.flatnonzero(filled.mean(axis=0) > 0.3)
+    Z = np.zeros(X.shape)
+    Z[:, usable] = np.nan_to_num(X[:, usable] - np.nanmean(X[:, usable], axis=0))
+    scales = np.sqrt(np.mean(Z**2, axis=0))
+    usable = np.flatnonzero(scales > 0)
+    Z[:, usable] /= scales[usable]
+
+    def fit(terms: list[int]) -> tuple[bool, Floats, Floats]:
+        """Whether least squares is exact on the filled rows; its weights; its residuals."""
+        rows, residuals = filled[:, terms].all(axis=1), np.zeros(len(y))
+        spare = rows.sum() - np.unique(y[rows], return_counts=True)[1].max(initial=0)
+        if spare < len(terms) + 8:
+            return False, np.zeros(len(terms)), residuals
+        A, b = Z[:, terms][rows], y[rows] - y[rows].mean()
+        A = A - A.mean(axis=0)
+        w = np.linalg.lstsq(A, b, rcond=1e-10)[0]
+        residuals[rows] = b - A @ w
+        rounding = error[rows] + errors[:, terms][rows] @ np.abs(w / scales[terms])
+        left = np.mean(residuals[rows] ** 2)
+        exact = left <= min(1e-4 * b.var(), max(1e-12 * b.var(), np.mean(rounding**2) / 2))
+        return bool(exact), w / b.std(), residuals
+
+    terms: list[int] = []
+    exact, weights, residuals = False, np.zeros(0), y - y.mean()
+    while not exact and len(terms) < min(MOST_TERMS, len(usable)) and residuals.any():
+        scores = np.abs(residuals @ Z)  # orthogonal matching pursuit
+        scores[terms] = -1
+        terms.append(int(usable[np.argmax(scores[usable])]))
+        exact, weights, residuals = fit(terms)
+    if not exact and len(usable) <= 300:  # greed misses a difference of two similar columns
+        terms = [int(n) for n in usable if filled[:, n].mean() > 0.9]
+        exact, weights, _ = fit(terms) if terms else (False, weights, residuals)
+    if not exact:
+        return []
+    for n in [terms[k] for k in np.argsort(np.abs(weights))]:
+        if len(terms) > 1 and fit(rest := [other for other in terms if other != n])[0]:
+            terms = rest
+    return sorted(terms)
+
+
+def _rounding(X: Floats) -> Floats:
+    """The most by which each cell may have been rounded: half its column's last decimal place."""
+    errors, sample = np.zeros(X.shape[1]), np.nan_to_num(X[:50])
+    for places in range(6, -1, -1):
+        scaled = sample * 10.0**places
+        errors[(np.abs(scaled - np.round(scaled)) < 1e-5).all(axis=0)] = 0.5 / 10**places
+    errors[np.isin(sample, (0, 1)).all(axis=0)] = 0  # an indicator is exact
+    return np.broadcast_to(errors, X.shape)
+
+
+def _r_squared(x: Floats, y: Floats) -> float:
+    """The squared correlation, or 0 if either is constant."""
+    return float(np.corrcoef(x, y)[0, 1] ** 2) if np.ptp(x) and np.ptp(y) else 0.0
+
+
+def _beats_chance(unexplained: float, degrees_of_freedom: int, columns: int) -> bool:
+    """Whether noise would rarely leave so little unexplained, in any of the columns."""
+    return bool(max(unexplained, 0) ** (degrees_of_freedom / 2) * columns < 0.01)
+
+
+def _threshold_errors(x: Floats, y: Floats) -> int:
+    """The rows misclassified by the best thresholds between neighbouring classes."""
+    groups = sorted((np.sort(x[y == c]) for c in np.unique(y)), key=np.median)
+    errors = 0
+    for low, high in pairwise(groups):
+        cuts = np.r_[-np.inf, low]
+        wrong = (
+            len(low) - np.searchsorted(low, cuts, "right") + np.searchsorted(high, cuts, "right")
+        )
+        errors += int(wrong.min())
+    return errors
+
+
+def _few_errors(errors: float, share: float, y: Floats, parts: int, columns: int) -> bool:
+    """Whether a rule that gives a class to each of so many parts errs rarely, and not by luck."""
+    counts = np.unique(y, return_counts=True)[1]
+    if errors > min(share * len(y), (len(y) - counts.max()) / 4):
+        return False
+    orderings = math.lgamma(len(y) + 1) - sum(math.lgamma(count + 1) for count in counts)
+    near_misses = errors * math.log(len(y) * len(counts)) - math.lgamma(errors + 1)
+    return orderings - near_misses - parts * math.log(len(counts)) > math.log(100 * columns)
