@@ -1,6 +1,7 @@
 from .assessment.comparison import compare as compare
 from .assessment.criteria import information_criteria as information_criteria
 from .assessment.cross_validation import cross_validate as cross_validate
+from .assessment.intervals import confidence_intervals as confidence_intervals
 from .assessment.knockoff_filter import knockoffs as knockoffs
 from .assessment.nested import nested_cross_validate as nested_cross_validate
 from .assessment.stability import stability_selection as stability_selection
