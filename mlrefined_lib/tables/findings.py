@@ -85,7 +85,7 @@ def _screen(X: Floats, test: Any, *arguments: Any) -> Mask:
 
 def _wild_cells(data: Dataset, columns: Sequence[Column]) -> Iterator[Finding]:
     """A finding for each column that has wild cells, starting with the target."""
-    suspect = _screen(data.X, may_have_wild_cells)
+    suspect = _screen(data.X, may_have_wild_cells, len(columns))
     numbers: list[tuple[str, str, int | None]] = (
         [] if data.has_classes else [(data.target, "", None)]
     )

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..core.categories import Category
 from .cells import CellError, Cells
+from .identifiers import FEW_LEVELS, is_shared_code
 from .numerals import DASHES, MISSING, Numbers, is_currency
 from .wording import fold, label_key, quote, tidy
 
-FEW_LEVELS = 12  # numbers mixed with words, such as 1, 2, 3, "more", can be a category
 MOSTLY = 0.8  # where this share of cells are numbers or dates, the rest are mistakes
 STRAY = 0.15  # a spelling this much rarer than the usual one is a slip of the hand
 TRUTH_VALUES = {"yes", "no", "true", "false"}
@@ -38,7 +38,8 @@ class Guesser:
             elif _holds_quantities(cells, is_target):
                 numbers = cells.as_numbers()
             else:
-                if cells.count(cells.numerals) > cells.count(cells.present) / 3:
+                bare = (cell for cell, numeral in cells.numerals.items() if not numeral.unit)
+                if cells.count(bare) > cells.count(cells.present) / 3:
                     word = next(iter(cells.odd or _nones(cells) or cells.present))
                     self.found["mixed"].append(cells.locate(word))
                 return self.category(cells)
@@ -47,6 +48,9 @@ class Guesser:
                 f"{error}, or pass missing=[{error.cell.strip()[:60]!r}] to leave it blank, or"
                 f" categories=[{cells.name!r}] if the column holds labels, or drop=[{cells.name!r}]"
             ) from None
+        if not is_target and is_shared_code(cells.name, numbers.values):
+            self.found["labels"].append(quote(cells.name))
+            return self.category(cells)
         if numbers.kind == "date":
             self.found["dates"].append(quote(cells.name))
         if numbers.unit:

@@ -7,12 +7,16 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.categories import Category, gaps_in
 
+FEW_LEVELS = 12  # so few distinct cells, each repeated, can be a category
 ID_NAME = re.compile(r"^(id|uuid|guid)\b|\b(id|uuid|guid|identifier)$|^(row ?names?|unnamed 0)$")
 COUNTER_NAME = re.compile(
     r"\b(no|nr|num|number|key|code)$|^(index|idx|row|obs|case|sample|record|serial|id(num|no)|)$"
 )
 CODE_NAME = re.compile(r"\b(zip|zipcode|postcode|plz|code)\b")
-SUBJECT = "subj|subject|patient|participant|respondent|person|individual|user|customer|client|donor"
+SUBJECT = (
+    "subj|subject|patient|participant|respondent|volunteer|person|individual|user|customer|client"
+    "|donor|speaker|mouse|rat"
+)
 SUBJECT_NAME = re.compile(rf"({SUBJECT}|id) ?(id|no|nr|num|number|code|key|name)?|(p|s|u|pat)id")
 TIME_NAME = re.compile(r"\b(year|month|week|day|hour|date|time|age)s?\b")
 SERIAL_LABEL = re.compile(r"(\D{1,12})\d+")  # such as S01 and mouse 12
@@ -33,19 +37,32 @@ def why_identifier(name: str, column: Floats | Category) -> str | None:
         return None
     P, K = len(values), len(np.unique(values))
     if ID_NAME.search(title):
-        return "named like one"
+        return None if is_shared_code(name, values) else "named like one"
     if K == P and not name:
         return "it names the rows"
     if isinstance(column, Category):
         rarely_repeats = K == P >= 5 or max(10, P / 2) < K
         return f"{K:,} different texts in {P:,} rows" if rarely_repeats else None
-    if K < P or P < 5 or TIME_NAME.search(title):
+    if K < P or P < 5 or is_time(name):
         return None
     named = COUNTER_NAME.search(title) or SUBJECT_NAME.fullmatch(title)
     counts_up = values[0] in (0, 1) and (np.diff(values) > 0).all()
     if could_number_rows(values) and (named or counts_up or title == "n"):
         return "it numbers the rows"
     return "a different number in every row" if named else None
+
+
+def is_time(name: str) -> bool:
+    """Whether a name is that of a year, an age or the like, which counts but is a quantity."""
+    return bool(TIME_NAME.search(words(name)))
+
+
+def is_shared_code(name: str, values: Floats | Indices) -> bool:
+    """Whether a column such as "store id" sorts many rows into a few kinds, as a category does."""
+    title = words(name)
+    if not ID_NAME.search(title) or SUBJECT_NAME.fullmatch(title):
+        return False
+    return 1 < len(np.unique(values[~np.isnan(values)])) <= min(FEW_LEVELS, len(values) / 5)
 
 
 def could_number_rows(values: Floats | Indices) -> bool:
@@ -80,15 +97,27 @@ def count_subjects(name: str, column: Floats | Category, y: Floats, columns: int
         serial = len(stems) == 1 and None not in stems
     else:
         serial = bool(np.ptp(distinct) < 2 * K or counts.min() == counts.max())
-    if SUBJECT_NAME.fullmatch(title) and (K >= 8 or serial or ID_NAME.search(title)):
-        return K  # a few words under "subject" are more likely maths and physics
-    if K < 8 or TIME_NAME.search(title):
+    # A few words under "subject" are more likely maths and physics, and 7 PIDs are parties.
+    if SUBJECT_NAME.fullmatch(title) and (K >= 8 or (serial and len(values) <= 30 * K)):
+        return K
+    if K < 8 or is_time(name):
         return 0
     correlation, means = _intraclass_correlation(codes, y[filled])
     if ID_NAME.search(title):
         return K * (correlation > 0.1)
-    by_chance = (1 - correlation) ** ((len(values) - K) / 2) * 2.0 ** min(K, 20) * columns > 1
-    if not serial or correlation < 0.5 or by_chance or counts.max() > 4 * np.median(counts):
+    # Many subjects, each in one run of rows, need less likeness to be believed.
+    in_runs = K >= 20 and np.count_nonzero(np.diff(codes)) == K - 1
+    if (
+        not serial
+        or correlation < (0.1 if in_runs else 0.5)
+        or counts.max() > 4 * np.median(counts)
+    ):
+        return 0
+    # Chernoff's bound on the chance that noise leaves so little variance within the groups.
+    share = (len(values) - K) / (len(values) - 1)
+    within = max(1 - correlation, 1e-300)
+    surprise = -share * np.log(within) - (1 - share) * np.log((1 - share * within) / (1 - share))
+    if surprise * (len(values) - 1) / 2 < np.log(100 * columns):
         return 0
     # Von Neumann's ratio is near 2 for labels, and near 0 if y follows the values as a quantity.
     ratio = np.sum(np.diff(means, axis=0) ** 2) / np.sum((means - means.mean(axis=0)) ** 2)

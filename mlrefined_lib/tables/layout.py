@@ -46,6 +46,7 @@ def take_header(grid: Grid, expected: Expected) -> list[str]:
     if header[0] == "#" and _usual_length(grid) == len(header) - 1:  # NumPy's savetxt
         del header[0]
     header[0] = re.sub(r"^# (?!of )", "", header[0])
+    header = [re.sub(r"^'(.+)'$", r"\1", name) for name in header]
     top = _take_subheadings(grid, header, expected) or top
     end = _take_footer(grid, header, expected)
     _take_interruptions(grid, header, expected)
@@ -95,13 +96,13 @@ def _find_header(grid: Grid, expected: Expected) -> int:
         cells = _filled(head[number])
         prose = grid.separator == " " and len(cells) - (cells[0] == "#") > length
         words = not any(map(is_number, cells[:HEAD]))  # which makes up for an unnamed column
-        named = len(cells) + (head[number][0] == JOINT)
+        spanned = len(cells) + head[number].startswith(JOINT)
         return (
             count_names(cells, keys),
             not prose,
             min(len(cells) + words, usual),
             words,
-            min(named, usual),
+            min(spanned, usual),
         )
 
     texts = {number: fold(row) for number, row in head.items()}

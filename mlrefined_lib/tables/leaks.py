@@ -27,7 +27,7 @@ def ranks(X: Floats) -> Floats:
     first = np.maximum.accumulate(np.where(starts, place, 0))
     last = np.minimum.accumulate(np.where(np.roll(starts, -1, axis=0), place, len(X))[::-1])[::-1]
     result = np.empty(X.shape)
-    np.put_along_axis(result, order, (first + last) / 2, axis=0)
+    np.put_along_axis(result, order, 1 + (first + last) / 2, axis=0)
     return np.where(np.isnan(X), np.nan, result)
 
 
@@ -51,7 +51,8 @@ def number_leaks(x: Floats, y: Floats, classes: bool, columns: int) -> bool:
     if classes:
         K = len(np.unique(y))
         coded = len(np.unique(x)) <= 2 * K and levels_leak(x, y, classes, columns)
-        return coded or _few_errors(_threshold_errors(x, y), WRONG_SIDE, y, K, columns)
+        # Among thousands of genes an honest one often parts a few dozen rows, hence the square.
+        return coded or _few_errors(_threshold_errors(x, y), WRONG_SIDE, y, K, columns**2)
     if not _beats_chance(1 - EXPLAINED, len(y) - 2, columns):
         return False
     a, b = ranks(np.c_[x, y]).T

@@ -10,12 +10,15 @@ MOST_WILD = 0.05  # the share of a column that can be wild, unless it is one pla
 FEWEST_ROWS = 8  # that differ from the commonest value, to show what is ordinary
 
 
-def may_have_wild_cells(X: Floats) -> Mask:
+def may_have_wild_cells(X: Floats, columns: int) -> Mask:
     """A quick screen: the columns with a placeholder, or with a wide gap between their values."""
     ordered = np.sort(X, axis=0)
     low, high = ordered[0], np.fmax.reduce(ordered, axis=0)
     widest = np.fmax.reduce(np.diff(ordered, axis=0), axis=0, initial=0)
-    return (widest > 0.3 * (high - low)) | np.isin(low, PLACEHOLDERS) | np.isin(high, PLACEHOLDERS)
+    share = _how_far(columns) / (_how_far(columns) + 14)
+    return (
+        (widest > share * (high - low)) | np.isin(low, PLACEHOLDERS) | np.isin(high, PLACEHOLDERS)
+    )
 
 
 def wild_cells(x: Floats, columns: int) -> Mask:
@@ -23,7 +26,7 @@ def wild_cells(x: Floats, columns: int) -> Mask:
     values, counts = np.unique(x[~np.isnan(x)], return_counts=True)
     if len(values) < 3:
         return np.zeros(len(x), dtype=bool)
-    far = FAR * max(1, columns / 30) ** (1 / 3)
+    far = _how_far(columns)
     above = _count_wild(values, counts, far) or _ends_in_placeholder(values, counts)
     values, counts = values[: len(values) - above][::-1], counts[: len(counts) - above][::-1]
     below = _count_wild(-values, counts, far) or _ends_in_placeholder(values, counts)
@@ -33,8 +36,15 @@ def wild_cells(x: Floats, columns: int) -> Mask:
     return (x > values[0]) | (x < values[-1 - below])
 
 
+def _how_far(columns: int) -> float:
+    """FAR, raised for a wide table, in which some honest column will have a lone extreme."""
+    return float(FAR * max(1, columns / 30) ** 0.5)
+
+
 def _count_wild(values: Floats, counts: Indices, far: float) -> int:
     """How many of the largest distinct values lie beyond a gap that the tail cannot explain."""
+    if len(values) < 3:
+        return 0
     rows_above = np.cumsum(counts[::-1])[:-2]
     k = np.arange(np.sum(rows_above <= max(1, MOST_WILD * counts.sum()))) + 1
     last = len(values) - 1 - k  # the largest ordinary value, if k are wild
@@ -43,7 +53,10 @@ def _count_wild(values: Floats, counts: Indices, far: float) -> int:
     # In a long tail each value can be several times the one before. Normal data have about 4 here.
     with np.errstate(all="ignore"):
         tail = reach / (quartile - median)
-        wild = values[last + 1] - median > reach * far * np.maximum(1, tail / 4) ** 1.5
+        limit = np.maximum(reach, np.diff(values).min()) * far * np.maximum(1, tail / 4) ** 1.5
+    wild = values[last + 1] - median > limit
+    bottom = np.interp(0.05 * last, np.arange(len(values)), values)  # it may be wild there too
+    wild &= values[last + 1] - values[last] > far / 3 * (values[last] - bottom)
     wild &= counts.sum() - rows_above[k - 1] - counts.max() >= FEWEST_ROWS
     return int(k[wild].max(initial=0))
 

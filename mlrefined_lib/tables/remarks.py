@@ -11,11 +11,11 @@ from ..core.categories import GAP, Category, gaps_in
 from ..core.wording import counted, listing
 from .findings import Finding
 from .guessing import Guesser
-from .identifiers import could_number_rows, looks_like_codes, why_identifier
+from .identifiers import could_number_rows, is_time, looks_like_codes, why_identifier
 from .wording import quote, rows_named
 
 MOST_LEVELS = 100  # more than this, and a category is used only if asked for
-FEWEST_GAPS = 5  # for a number to get an indicator of its gaps
+FEW_GAPS, MANY_GAPS = 5, 15  # between these, a number gets an indicator if they are 5% of it
 
 Columns = Mapping[str, Floats | Category]
 
@@ -25,6 +25,7 @@ SENTENCES = {
     "units": "Removed units from {}.",
     "dates": "Turned dates into numbers of days: {}.",
     "mixed": "Took a mixture of numbers and text for labels: {}.",
+    "labels": "Took numbers for labels, going by the name: {}.",
     "spellings": "Merged spellings that differ only in case, spacing or a full stop, such as {}.",
     "distinct": "Kept apart spellings that are each common, such as {}. If they mean the same,"
     " spell them alike.",
@@ -95,7 +96,7 @@ def remarks_on_columns(columns: Columns, y: Labels, rows: Sequence[Any]) -> list
             found["constant"].append(quote(name))
         elif looks_like_codes(name, column):
             found["codes"].append(quote(name))
-        elif could_number_rows(column):
+        elif could_number_rows(column) and not is_time(name):
             found["counters"].append(quote(name))
     notes = _sentences(found)
     if copies := _copied_rows(columns, y):
@@ -108,9 +109,9 @@ def remarks_on_columns(columns: Columns, y: Labels, rows: Sequence[Any]) -> list
 def gaps_are_feature(values: Floats) -> bool:
     """Whether a number has gaps enough to learn from, or varies in nothing else."""
     gaps = int(np.isnan(values).sum())
-    return gaps >= FEWEST_GAPS or (
-        gaps > 0 and bool(np.fmin.reduce(values) == np.fmax.reduce(values))
-    )
+    if gaps >= min(MANY_GAPS, max(FEW_GAPS, 0.05 * len(values))):
+        return True
+    return gaps > 0 and bool(np.fmin.reduce(values) == np.fmax.reduce(values))
 
 
 def warning(finding: Finding) -> str:

@@ -87,7 +87,7 @@ def read_table(
 
     A category becomes indicator columns named like `colour=red`, with a gap as one more level, and
     a date becomes a number of days. A gap in a number stays NaN, for each method to fill from its
-    own training rows; five or more also get an indicator. Identifiers are dropped. A cell that is
+    own training rows; many gaps also get an indicator. Identifiers are dropped. A cell that is
     wrong, or could mean two things, raises a ValueError that names its row and column. The limits
     are 1 GB, 50 million cells, 2 million rows and 250,000 columns.
 

@@ -22,8 +22,8 @@ def fold(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """What two spellings of a column's name share: `fold`, less the # that starts a comment."""
-    return fold(name).lstrip("# ") or fold(name)
+    """What two spellings of a column's name share: `fold`, less a leading # and any quotes."""
+    return fold(name).lstrip("# ").strip("'") or fold(name)
 
 
 def label_key(text: str) -> str:

@@ -257,6 +257,66 @@ def test_counts_with_an_open_end_are_labels(read):
     assert data.names[-1] == "doors=5+" and "row 5, column 'doors' has '5+'" in said(data)
 
 
+@pytest.mark.parametrize("options", [{}, {"categories": "g"}])
+@pytest.mark.parametrize(
+    ("counts", "levels"),
+    [
+        ({"AA": 20, "Aa": 20, "aa": 20}, ["AA", "Aa", "aa"]),
+        ({"AA": 90, "Aa": 9, "aa": 1}, ["AA", "Aa", "aa"]),
+        ({"Co": 20, "CO": 12, "Fe": 9}, ["CO", "Co", "Fe"]),
+        ({"Bonn": 30, "bonn": 2, "Bonn ": 30, "Ulm": 9, "Kiel": 9}, ["Bonn", "Kiel", "Ulm"]),
+        ({"Yes": 20, "yes": 15, "No": 20, "NO": 9}, ["Yes"]),
+    ],
+)
+def test_common_spellings_are_levels_and_stray_ones_are_merged(read, counts, levels, options):
+    cells = [cell for cell, count in counts.items() for _ in range(count)]
+    assert read(column("g", cells), **options).names == [f"g={level}" for level in levels]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["None", "1", "2", "3"],
+        ["2WD", "4WD", "4WD", "AWD"],
+        ["2WD", "4WD", "4WD"],
+        ["0.5", "1.5", "high"],
+        ["250.01", "V45", "E812", *map(str, range(400, 420))],
+    ],
+)
+def test_a_doubtful_quantity_is_labels(read, cells):
+    data = read(column("g", cells * 6))
+    assert data.names[-1].startswith("g=") and not np.isnan(data.X).any()
+
+
+def test_a_few_shared_identifiers_are_labels(read):
+    assert read(column("store_id", [7, 2, 40] * 6)).names == [f"store_id={n}" for n in (2, 40, 7)]
+
+
+@pytest.mark.parametrize(
+    ("filled", "feature"),
+    [
+        (["yes"], "g=yes"),
+        (["public", "private"], "g=(missing)"),
+        ([1], "g=(missing)"),
+        ([1.5, 2.5, 9], "g=(missing)"),
+    ],
+)
+def test_a_gap_that_decides_the_target_is_selected(read, filled, feature):
+    rng = np.random.default_rng(0)
+    blank = rng.random(200) < 0.3
+    y = rng.random(200) < np.where(blank, 0.8, 0.1)
+    data = read(column("g", np.where(blank, "", rng.choice(filled, 200).astype(str)), y.tolist()))
+    assert ml.gram_schmidt(data).at_size(1).names == [feature]
+
+
+def test_only_a_count_from_the_top_numbers_the_rows():
+    rng = np.random.default_rng(0)
+    t = rng.permutation(30) + 20
+    frame = pd.DataFrame({"k": range(1, 31), "t": t, "rank": t - 19, "sorted": np.sort(t)})
+    data = ml.read_table(frame.assign(y=2 * t + rng.normal(size=30)), "y")
+    assert data.names == ["t", "rank", "sorted"] and "could number the rows" in said(data)
+
+
 def test_identifiers_go_and_distinct_measurements_stay():
     rng, P = np.random.default_rng(0), 20
     frame = pd.DataFrame(
