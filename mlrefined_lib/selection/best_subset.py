@@ -1,8 +1,7 @@
 """The best subset of each size: by branch and bound where that is within reach, else by swaps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -132,18 +131,6 @@ def best_subset(
     notes = search.notes(fits[-1])
     if len(fits) <= min(max_size or search.usual_size, len(problem.usable)):
         notes.append(f"The path ends at size {len(fits) - 1}: no other feature can add anything.")
-    return path_of(
-        fits,
-        problem,
-        method="Best subset",
-        approximate=search.approximate,
-        notes=notes,
-        details={"branches": search.branches},
-    )
-
-
-def path_of(fits: list[Fit], problem: Problem, *, notes: Iterable[str], **rest: Any) -> Path:
-    """The Path with one step for each fit."""
     return Path(
         [fit.support for fit in fits],
         weights=[fit.weights for fit in fits],
@@ -151,8 +138,10 @@ def path_of(fits: list[Fit], problem: Problem, *, notes: Iterable[str], **rest: 
         criterion=[fit.cost for fit in fits],
         criterion_name="cost",
         problem=problem,
-        notes=list(notes),
-        **rest,
+        method="Best subset",
+        approximate=search.approximate,
+        notes=notes,
+        details={"branches": search.branches},
     )
 
 

@@ -28,6 +28,11 @@ SCORES: dict[str, tuple[Callable[..., Test], str]] = {
 }
 COUNTING = ("chi2", "mutual_information")
 MOST_BINS = 255
+CORRECTED = (
+    "The formula's p-values make discoveries even when y is shuffled, as they can with sparse or"
+    " skewed columns or a small class, so they were raised to match the shuffles of all the"
+    " features together. Set permutations to test each feature by its own shuffles."
+)
 
 
 def filter_ranking(
@@ -77,24 +82,20 @@ def filter_ranking(
     _, score_name = SCORES[check_choice("score", score, SCORES)]
     check_count("permutations", permutations, least=0)
     problem = prepare(X, y)
-    size, kept, notes = check_max_size(max_size, len(problem.names)), problem.usable, []
+    size = check_max_size(max_size, len(problem.names))
     rate = None if fdr is None else check_fraction("fdr", fdr)
+
     test, target = _set_up(problem, score, bins)
     scores, *statistics = test(target)
-
-    p_values: Any = Lazy(partial(f_tail, *statistics))
+    kept, notes = problem.usable, []
+    p_values: Floats | Lazy = Lazy(partial(f_tail, *statistics))
     if permutations:
         p_values = permutation_p_values(lambda y: test(y)[0], target, permutations, seed)
     elif rate is not None and len(kept):
-        p_values = f_tail(*statistics)
         corrected = pooled_p_values(lambda y: f_tail(*test(y)[1:, problem.usable]), target, seed)
         if corrected is not None:
+            p_values, notes = np.ones(len(scores)), [CORRECTED]
             p_values[kept] = corrected
-            notes.append(
-                "The formula's p-values make discoveries even when y is shuffled, as they do on"
-                " sparse or skewed columns, so they were raised to match the shuffles of all the"
-                " features together. Set permutations to test each feature by its own shuffles."
-            )
     q_values = Lazy(partial(_q_values, p_values, kept))
     details = Details(scores=scores, p_values=p_values, q_values=q_values)
     if rate is not None:
@@ -102,8 +103,7 @@ def filter_ranking(
         notes.append(f"Discoveries at a false discovery rate of {rate:g}: {len(kept):,}.")
 
     if score in COUNTING:  # tables of counts often tie, and the correlation seldom does
-        explained = _variances(problem, _target(problem))[0]
-        kept = kept[largest_first(explained[kept])]
+        kept = kept[largest_first(_variances(problem, _target(problem))[0][kept])]
     return ranking_path(
         kept[largest_first(scores[kept])][:size],
         scores,

@@ -135,7 +135,7 @@ def test_least_squares_updates_serve_any_score(search, scoring, kind):
 
 @both_ways
 @pytest.mark.parametrize("cuts", [[0.8], [0.3, 0.6]])
-@pytest.mark.parametrize("scoring", ["balanced_error", "auc"])
+@pytest.mark.parametrize("scoring", ["balanced_error", "auc", "log_loss"])
 def test_scores_for_classes_match_scikit_learn(search, cuts, scoring):
     X, signal = regression(90, 4)
     y = np.array(list("abc"))[np.digitize(signal, np.quantile(signal, cuts))]
