@@ -60,6 +60,7 @@ class Problem:
             return (r.T @ self.data.X / (len(r) * self.normaliser.std)).T
         return np.asarray(sum(Z.T @ r[rows] for rows, Z in self._strips())) / len(r)
 
+    @cached_property
     def gram(self) -> Floats:
         """The Gram matrix XᵀX / P, with no copy of the table."""
         raw, mean, std = self.data.X, self.normaliser.mean, self.normaliser.std

@@ -1,7 +1,7 @@
 """The lasso: charge λ for the size of each weight, and lower λ so that features enter."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import islice, pairwise
 from typing import Any, TypeAlias
 
@@ -16,6 +16,7 @@ from ..core.path import Path
 from ..optimize.coordinate import coordinate_models
 from ..optimize.optimality import Fit, PenalisedCost, tolerance
 from ..optimize.proximal import proximal_models
+from ..tuned.homotopy import Homotopy, suits_homotopy
 from ..tuned.ridge import Rotated
 from ..tuned.working_set import WorkingSet
 from .lambda_path import Solver, falling_grid, lambda_path, solve_down
@@ -95,7 +96,7 @@ def lasso_path(
 ) -> Path:
     """The path down the given `lams`, or down the default grid with its missing sizes added."""
     if solver == "exact":
-        solve = working_set_solver(objective)
+        solve = exact_solver(objective)
     else:
         solve = partial(warm_starts, objective, DESCENTS[solver])
     fits = solve_down(objective, solve, lasso_grid(objective) if lams is None else lams, max_size)
@@ -117,12 +118,18 @@ def lasso_grid(objective: PenalisedCost) -> Floats:
     return falling_grid(objective.lam_max / objective.h.corner, 1e-2 if N > P else 1e-3)
 
 
-def working_set_solver(objective: PenalisedCost) -> Solver:
-    """The fast twin of `warm_starts`, by the three ideas in "Why the library is fast"."""
-    working_set = WorkingSet(objective)
+def exact_solver(objective: PenalisedCost) -> Solver:
+    """The fast twin of `warm_starts`: from bend to bend where it can, or else by working sets."""
+    homotopy = Homotopy(objective) if suits_homotopy(objective) else None
+    working_set = cache(partial(WorkingSet, objective))
 
     def solve(lams: Floats) -> Iterator[Fit]:
-        yield from working_set.fits(lams[lams > 0])
+        waiting = lams[lams > 0]
+        for fit in homotopy.fits(waiting) if homotopy else ():
+            waiting = waiting[1:]
+            yield fit
+        if len(waiting):
+            yield from working_set().fits(waiting)
         if lams[-1] == 0:  # with no penalty, many fits may tie: take the shortest
             yield from Rotated(objective).fits(lams[-1:])
 

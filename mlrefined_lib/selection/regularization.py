@@ -17,7 +17,7 @@ from ..optimize.optimality import Fit, PenalisedCost
 from ..tuned.ridge import Rotated
 from .best_subset import SubsetSearch
 from .lambda_path import Solver, falling_grid, lambda_path, solve_down
-from .lasso import DESCENTS, SOLVERS, lasso_grid, lasso_path, warm_starts, working_set_solver
+from .lasso import DESCENTS, SOLVERS, lasso_grid, lasso_path, warm_starts, exact_solver
 from .penalised_descent import descent_path
 from .ridge import ridge_grid, ridge_solver
 
@@ -35,8 +35,8 @@ def _l2_grid(objective: PenalisedCost) -> Floats:
 
 
 RECIPES = {
-    "l1": Recipe(lasso_grid, working_set_solver),
-    "elastic_net": Recipe(lasso_grid, working_set_solver),
+    "l1": Recipe(lasso_grid, exact_solver),
+    "elastic_net": Recipe(lasso_grid, exact_solver),
     "l2_squared": Recipe(ridge_grid, ridge_solver),
     "l2": Recipe(_l2_grid, lambda objective: Rotated(objective).fits),
 }

@@ -8,14 +8,15 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.costs import LeastSquares
 from ..core.norms import feature_sizes
-from ..optimize.active_set import lasso_steps, solve_among
+from ..optimize.active_set import lasso_steps
 from ..optimize.optimality import Fit, Iterate, PenalisedCost, settle, tolerance
 from ..optimize.proximal import sparing_bias
 from .first_order import accelerated_steps
+from .homotopy import costs_from_gram, suits_gram
 from .inverses import Factorised, RunningInverse
 from .softmax_newton import MAX_UNKNOWNS, sparse_steps
 
-FEW = 50  # with no more features than this, neither screening nor a factorisation pays
+FEW = 50  # with no more features than this, screening costs more than it saves
 BATCH = 6  # new values of λ that share one pass over all the features
 MARGIN = 1.1  # screening admits gradients this far above a batch's least λ, since they fall too
 
@@ -38,9 +39,10 @@ class WorkingSet:
         self.gradient = feature_sizes(objective.first_gradient).ravel()
         # For least squares: H = 2 XᵀX / P among the members, its storage, and its inverse.
         self.H = self.storage = np.empty((0, 0))
-        self.invert = solve_among if N <= FEW else RunningInverse().among
-        if isinstance(self.cost, LeastSquares) and min(max(P, FEW), 499) >= N:
-            self.members, self.H = np.arange(N), 2 * self.problem.gram()
+        self.invert = RunningInverse().among
+        self.has_gram = suits_gram(objective)
+        if self.has_gram:
+            self.members, self.H = np.arange(N), 2 * self.problem.gram
         elif N <= FEW:
             self._append(np.arange(N))
 
@@ -48,7 +50,7 @@ class WorkingSet:
         """Minimise g + λ h for each of the falling, positive `lams`."""
         waiting = lams.tolist()
         while waiting:
-            if waiting[0] >= self.lams[-1] or len(self.H) == self.N:  # nothing to screen
+            if waiting[0] >= self.lams[-1] or self.has_gram:  # nothing to screen
                 size = max(BATCH, min(self.P, self.N) // 10)
             else:
                 size = BATCH
@@ -142,14 +144,8 @@ class WorkingSet:
     def _as_fits(self, found: list[Iterate]) -> Iterator[Fit]:
         """The models in terms of the original columns, each with its cost."""
         V = self._stacked([v for v, _ in found])
-        if len(self.H) == self.N:  # the cost is a quadratic that we know already
-            W = V[:, 1:]
-            change = ((W @ self.H / 2 + self.objective.first_gradient[self.members]) * W).sum(1)
-            costs = self.y @ self.y / self.P + change
-            # That sum can cancel, if the fit is nearly perfect or the weights are huge.
-            for t in np.flatnonzero(costs < 1e-6 * np.abs(W).sum(axis=1) ** 2):
-                w = W[t, self.members.argsort()]
-                costs[t] = self.cost.value(V[t, 0], w, self.problem.X, self.y)
+        if self.has_gram:
+            costs = costs_from_gram(self.objective, V[:, 1:])
         else:
             costs = self.cost.loss(self._predictions(V), self.y).mean(axis=1)
         for v, (_, violation), cost in zip(V, found, costs, strict=True):
