@@ -1,5 +1,6 @@
 """Standard normalisation: give every feature mean 0 and standard deviation 1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -34,16 +35,7 @@ class Normaliser:
         X = as_matrix(X)
         if len(X) == 0:
             raise ValueError("X has no rows")
-        # The textbook formula needs no copy of X. It is accurate unless a column has gaps,
-        # extreme units, or a spread that is small beside its mean.
-        with np.errstate(all="ignore"):
-            mean = np.ones(len(X)) @ X / len(X)
-            std = np.sqrt(np.einsum("pn,pn->n", X, X) / len(X) - mean**2)
-            awkward = ~((std > 0.1 * np.abs(mean)) & (std > 1e-100) & (std < 1e100))
-        if awkward.any():
-            check_finite(X, allow_nan=True)
-            mean[awkward], std[awkward] = _careful_moments(X[:, awkward])
-        return cls(mean, std)
+        return cls(*moments(X))
 
     @property
     def varies(self) -> Mask:
@@ -87,6 +79,22 @@ def normalise(X: Features) -> Floats:
     X = as_matrix(X)
     check_finite(X)
     return Normaliser.fit(X).apply(X)
+
+
+def moments(
+    X: Floats, names: Sequence[str] = (), *, allow_nan: bool = True
+) -> tuple[Floats, Floats]:
+    """Each column's mean and standard deviation. It refuses cells as `check_finite` does."""
+    # The textbook formula needs no copy of X. It is accurate unless a column has gaps,
+    # extreme units, or a spread that is small beside its mean.
+    with np.errstate(all="ignore"):
+        mean = np.ones(len(X)) @ X / len(X)
+        std = np.sqrt(np.einsum("pn,pn->n", X, X) / len(X) - mean**2)
+        awkward = ~((std > 0.1 * np.abs(mean)) & (std > 1e-100) & (std < 1e100))
+    if awkward.any():
+        check_finite(X, names, allow_nan=allow_nan)
+        mean[awkward], std[awkward] = _careful_moments(X[:, awkward])
+    return mean, std
 
 
 def _careful_moments(D: Floats) -> tuple[Floats, Floats]:

@@ -7,10 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Features, Floats, Indices, Labels, Target
-from .blocks import blocks
 from .dataset import Dataset, as_dataset
 from .inputs import check_finite
-from .normalisation import Normaliser
+from .normalisation import Normaliser, moments
 from .task import decide_task, task_notes
 
 MOST_CLASSES = 100  # more than this, each of only a few rows, are quantities or identifiers
@@ -78,7 +77,9 @@ class Problem:
     def _strips(self) -> Iterator[tuple[slice, Floats]]:
         """The normalised features, a few rows at a time."""
         P, N = self.data.X.shape
-        for rows in blocks(P, N, 200_000):
+        height = max(1, 200_000 // N)
+        for start in range(0, P, height):
+            rows = slice(start, start + height)
             yield rows, self.normaliser.apply(self.data.X[rows])
 
 
@@ -105,14 +106,15 @@ def prepare(X: Features, y: Target = None, *, task: str | None = None) -> Proble
     ([[-1.0, 0.0], [1.0, 0.0]], [-1.0, 1.0], [0])
     """
     data = as_dataset(X, y)
-    check_data(data, allow_nan=data.impute)
+    _check_sizes_and_target(data)
+    normaliser = Normaliser(*moments(data.X, data.names, allow_nan=data.impute))
     encoded, classes = encode_target(data, task)
     gaps = int(np.isnan(data.X).sum()) if data.impute else 0
     notes: tuple[str, ...] = ()
     if gaps:
         notes += (f"Missing values were filled with their column's mean: {gaps:,}.",)
     notes += task_notes(data.y, task, data.task)
-    return Problem(data, Normaliser.fit(data.X), encoded, classes, notes)
+    return Problem(data, normaliser, encoded, classes, notes)
 
 
 def training_set(data: Dataset, task: str | None) -> tuple[Floats, Floats, Labels | None]:
@@ -123,12 +125,16 @@ def training_set(data: Dataset, task: str | None) -> tuple[Floats, Floats, Label
 
 def check_data(data: Dataset, *, allow_nan: bool) -> None:
     """Refuse a table that nothing can be learnt from."""
+    _check_sizes_and_target(data)
+    check_finite(data.X, data.names, allow_nan=allow_nan)
+
+
+def _check_sizes_and_target(data: Dataset) -> None:
     P, N = data.X.shape
     if P < 2:
         raise ValueError(f"too few rows: X has {P}, and at least 2 are needed")
     if N == 0:
         raise ValueError("X has no columns")
-    check_finite(data.X, data.names, allow_nan=allow_nan)
     if (data.y == data.y[0]).all():
         raise ValueError(
             f"y is constant: every point has {data.y[0].item()!r}, so there is only one class"

@@ -38,7 +38,7 @@ class PenalisedCost:
         y: The target as the cost expects it, less `centre`.
         centre: For least squares, the target's mean, which a Fit adds back to its bias. Else 0.
         first_gradient: The gradient of g in w, at the best model with no features.
-        lam_max: Its largest entry, which is the λ at which the lasso's first feature enters.
+        lam_max: Its largest entry or longest row: the λ at which the lasso's first feature enters.
     """
 
     def __init__(self, problem: Problem, cost: Cost, y: Floats, h: Penalty) -> None:
@@ -51,7 +51,10 @@ class PenalisedCost:
         self.first_gradient = problem.correlations(slopes)
         if np.abs(self.first_gradient).max() <= 1e-14 * np.abs(slopes).max():
             self.first_gradient[:] = 0  # it was only rounding error
-        self.lam_max = float(feature_sizes(self.first_gradient).max())
+        N = len(self.first_gradient)
+        self.lam_max = float(
+            np.hypot.reduce(np.abs(self.first_gradient).reshape(N, -1), axis=1).max()
+        )
 
     @cached_property
     def largest_eigenvalue(self) -> float:

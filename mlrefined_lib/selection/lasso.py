@@ -13,6 +13,7 @@ from ..core.checks import check_choice, check_lams, check_size
 from ..core.costs import prepare_for_cost
 from ..core.norms import L1
 from ..core.path import Path
+from ..core.progress import progress
 from ..optimize.coordinate import coordinate_models
 from ..optimize.optimality import Fit, PenalisedCost, tolerance
 from ..optimize.proximal import proximal_models
@@ -33,7 +34,6 @@ DESCENTS: dict[str, Descent] = {
 SOLVERS = ("exact", *DESCENTS, "gradient_descent")
 MAX_STEPS = 10_000  # for each λ
 USUAL_SIZE = 200  # the default grid is refined up to this size, unless told otherwise
-DEEPEST = 1e-8  # and down to this share of the largest useful λ
 
 
 def warm_starts(objective: PenalisedCost, descend: Descent, lams: Floats) -> Iterator[Fit]:
@@ -67,6 +67,7 @@ def lasso(
         lams: The values of λ, in any order. By default 50 that fall from where the first feature
             enters, and one more for each size that those miss, up to 200 or `max_size`. So
             `at_size(k)` has k features, unless no λ gives k, as when two enter together.
+            The search goes down to 1e-8 of the first λ, or 1e-4 with chapter 5's solvers.
         max_size: Lower λ only until more than this many features are selected, and leave out
             that step and those below it.
         solver: "coordinate_descent" and "proximal_gradient" are the solvers of chapter 5, and
@@ -102,7 +103,9 @@ def lasso_path(
     fits = solve_down(objective, solve, lasso_grid(objective) if lams is None else lams, max_size)
     notes = []
     if lams is None:
-        fits |= _missing_sizes(objective, solve, fits, USUAL_SIZE if max_size is None else max_size)
+        largest = USUAL_SIZE if max_size is None else max_size
+        depth = 1e-8 if solver == "exact" else 1e-4  # descent slows as λ falls
+        fits |= _missing_sizes(objective, solve, fits, largest, depth)
         notes = _skipped_size_notes(fits) if max_size is None else []
     if max_size is not None:
         fits = {lam: fit for lam, fit in fits.items() if len(fit.support) <= max_size}
@@ -137,7 +140,7 @@ def exact_solver(objective: PenalisedCost) -> Solver:
 
 
 def _missing_sizes(
-    objective: PenalisedCost, solve: Solver, fits: dict[float, Fit], largest: int
+    objective: PenalisedCost, solve: Solver, fits: dict[float, Fit], largest: int, depth: float
 ) -> dict[float, Fit]:
     """One more λ, with its minimum, for each size up to `largest` that the falling `fits` lack."""
     P, lam_max = len(objective.y), objective.lam_max
@@ -162,9 +165,9 @@ def _missing_sizes(
         tied = high - low <= tolerance(high, lam_max)
         return not tied and not missing.isdisjoint(range(len(S & T), len(S | T) + 1))
 
-    # The last features may enter below the grid, so carry on halving λ.
+    # The last features may enter below the grid, so halve λ down to `depth` of its largest.
     lower = min(fits) / 2.0 ** np.arange(1, 30)
-    lower = lower[lower > DEEPEST * lam_max]
+    lower = lower[lower > depth * lam_max]
     for lam in lower.tolist():
         if max(map(len, supports.values())) >= largest:
             break
@@ -174,7 +177,8 @@ def _missing_sizes(
     gaps = list(pairwise(supports))
     while gaps := [gap for gap in gaps if may_hide_a_size(*gap)]:
         middles = np.mean(gaps, axis=1)
-        solved = zip(gaps, middles.tolist(), solve(middles), strict=True)
+        found = progress(solve(middles), "Finding every size", len(gaps))
+        solved = zip(gaps, middles.tolist(), found, strict=True)
         gaps = [
             half
             for (high, low), lam, fit in solved

@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from sklearn.linear_model import Ridge, lars_path
 
 import mlrefined_lib as ml
 import mlrefined_lib.selection.lasso as lasso_module
+from mlrefined_lib.tuned import homotopy
 
 PLAIN = ["coordinate_descent", "proximal_gradient"]
 T, T_TARGET = [[1, 1], [1, -1], [-1, 1], [-1, -1]], [14, 12, 8, 6]
@@ -38,6 +40,23 @@ def test_every_size_that_lars_finds_is_on_the_default_path(P, N, correlation, si
         for k in {len(support) for support in supports}:
             found = tuple(path.at_size(k).support)
             assert len(found) == k and found in supports, (seed, k)
+
+
+def test_the_homotopy_bends_where_lars_does_as_features_enter_and_leave():
+    data = ml.make_correlated(60, 40, correlation=0.95)
+    Z, y = ml.normalise(data.X), data.y - data.y.mean()
+    alphas, _, expected = lars_path(Z, y, method="lasso")
+    lams, W = zip(*homotopy.bends(2 * Z.T @ Z / 60, 2 * Z.T @ y / 60), strict=True)
+    assert len(lams) > 45
+    np.testing.assert_allclose(lams, 2 * alphas, atol=1e-9)
+    np.testing.assert_allclose(W, expected.T, atol=1e-7)
+
+
+def test_working_sets_take_over_where_the_homotopy_goes_wrong(monkeypatch):
+    boston, bends = ml.load_dataset("boston"), homotopy.bends
+    expected = ml.lasso(boston)
+    monkeypatch.setattr(homotopy, "bends", lambda H, c: islice(bends(H, c), 5))
+    assert_same_path(ml.lasso(boston), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("name", ["credit", "wine", "wide"])

@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import Lasso, LogisticRegression
 
 import mlrefined_lib as ml
-from mlrefined_lib.tuned import working_set
+from mlrefined_lib.tuned import homotopy, working_set
 
 a, b = np.array([1.0, 1, -1, -1]), np.array([1.0, -1, 1, -1])
 T, T_TARGET = np.column_stack([a, b]), [14, 12, 8, 6]
@@ -295,6 +295,7 @@ def test_a_diverging_step_length_is_an_error(boston, penalty):
 
 
 def test_a_solver_cut_short_says_so(boston, monkeypatch):
+    monkeypatch.setattr(homotopy, "bends", lambda H, c: iter([(1.0, 0 * c)]))
     monkeypatch.setattr(working_set, "settle", lambda attempts, tol, steps: next(attempts))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
