@@ -51,11 +51,11 @@ class LinearSVMs:
         return np.array([v.b for v in found]), np.column_stack([v.w for v in found])
 
 
-def classifier(b: Floats, W: Floats, cost: float, support: Indices | None = None) -> Classifier:
-    """Keep the weights of `support`: by default, of every feature that some machine uses."""
-    support = np.flatnonzero(W.any(axis=1)) if support is None else support
-    machines = 0 if len(b) == 1 else slice(None)  # a Step has no axis for a single machine
-    return Classifier(support, W[support, machines], b[machines], cost)
+def classifier(support: Indices, W: Floats, b: Floats, cost: float) -> Classifier:
+    """From W of shape (len(support), machines). A Step has no axis for a single machine."""
+    return (
+        Classifier(support, W, b, cost) if len(b) > 1 else Classifier(support, W[:, 0], b[0], cost)
+    )
 
 
 def classifier_path(classifiers: Sequence[Classifier], **about: Any) -> Path:

@@ -41,9 +41,8 @@ def least_hinge_cost(X: Floats, Y: Floats, subset: Indices) -> Classifier:
     """The ℓ1-SVM on the subset with no penalty on its weights: one machine for each column of Y."""
     fits = [solve_l1_svm(X[:, subset], y, np.ones(len(X)), np.zeros(len(subset))) for y in Y.T]
     cost = sum(fit.alpha.sum() for fit in fits) / Y.size  # the dual's value equals the primal's
-    W = np.zeros((X.shape[1], len(fits)))
-    W[subset] = np.column_stack([fit.w for fit in fits])
-    return classifier(np.array([fit.b for fit in fits]), W, cost if cost > SEPARATED else 0, subset)
+    b, W = np.array([fit.b for fit in fits]), np.column_stack([fit.w for fit in fits])
+    return classifier(subset, W, b, cost if cost > SEPARATED else 0.0)
 
 
 def exhaustive_svm(X: Features, y: Target = None, *, max_size: int | None = None) -> Path:

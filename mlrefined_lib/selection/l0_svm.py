@@ -114,7 +114,8 @@ def l0_svm(
 
     found, previous = [], np.zeros(X.shape[1])
     for b, w in progress(islice(updates, iterations), "ℓ0-SVM"):
-        found.append(classifier(b, w, hinge_cost(b + X @ w, Y)))
+        used = np.flatnonzero(w.any(axis=1))
+        found.append(classifier(used, w[used], b, hinge_cost(b + X @ w, Y)))
         size = np.abs(w).sum(axis=1)
         if variant == "exponential":  # large weights cost next to nothing, and are free to drift
             size = -np.expm1(-a * size)

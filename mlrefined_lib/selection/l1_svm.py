@@ -29,7 +29,8 @@ def l1_solutions(X: Floats, svms: LinearSVMs, Cs: Floats) -> Iterator[Classifier
     """Yield the ℓ1-SVM at each C. Each machine is the linear program `l1_program`."""
     for C in Cs:
         b, W = svms.train_l1(X, C=C)
-        yield classifier(b, W, hinge_cost(b + X @ W, svms.Y, svms.importance))
+        used = np.flatnonzero(W.any(axis=1))
+        yield classifier(used, W[used], b, hinge_cost(b + X @ W, svms.Y, svms.importance))
 
 
 def cuts(X: Floats, svms: LinearSVMs, whole: Classifier) -> Iterator[Classifier]:

@@ -50,29 +50,29 @@ def eliminate_by_downdating(
     X is normalised, of shape (P, N), and the targets Y have shape (P, machines).
     """
     (P, M), (ridge, lower, upper) = Y.shape, learner.dual_terms(Y)
-    fit, built_from, shortlist = None, np.inf, features[:0]
-    free, span = np.zeros(Y.shape, bool), 1  # how many rounds an active set is expected to last
+    fit, built_from, cut_short = None, np.inf, False
+    free, span = np.zeros(Y.shape, bool), 1  # how many rounds it is safe to look ahead
     while rounds:
         if len(features) <= built_from / 2:  # now and then, clear the rounding errors out of K
-            columns, built_from, shortlist = X.T[features], len(features), features[:0]
+            columns, built_from = X.T[features], len(features)
             K, alive, built = columns.T @ columns, np.ones(len(features), bool), features
         fit = learner.solve(Dense(K), Y, start=None if fit is None else fit.U)  # a warm start
-        if fresh := len(shortlist) == 0:
-            (shortlist, threshold), U_then = _shortlist(columns, alive, fit.U), fit.U.T
 
-        was_free, free = free, (lower < fit.U) & (fit.U < upper)
-        span = min(2 * span, LONGEST_RUN) if (free == was_free).all() else (span + 1) // 2
+        was_free, free = free, (lower < fit.U) & (upper > fit.U)
+        steady = (free == was_free).all() and not cut_short
+        span = min(2 * span, LONGEST_RUN) if steady else (span + 1) // 2
         worthwhile = span >= SHORTEST_RUN and M * P * P <= X.size  # H must be no larger than X
         H = _inverses(K, ridge, free) if worthwhile else None
-        length = 1 if H is None else min(span, len(shortlist), rounds)
-        places, squares, U, b, objectives = _look_ahead(fit, H, columns[shortlist], length)
+        length, count = (1, 1) if H is None else (min(span, rounds), span + 6 * P)
 
-        listed = np.sqrt(squares) < _least_unlisted(threshold, U_then, U)
-        listed[0] |= fresh
-        gone, valid = shortlist[places], listed.copy()
-        if length > 1:
-            valid[1:] &= _is_optimal(K, Y, ridge, lower, upper, columns[gone], U, b)[1:]
-        gone = gone[np.logical_and.accumulate(valid)]
+        shortlist, threshold = _shortlist(columns, alive, fit.U, count)
+        places, squares, U, b, objectives = _look_ahead(fit, H, columns[shortlist], length)
+        gone = shortlist[places]
+        if length > 1:  # keep the first round, and the rest up to the first that is in doubt
+            valid = _is_optimal(K, Y, ridge, lower, upper, columns[gone], U, b)
+            valid &= np.sqrt(squares) < _least_unlisted(threshold, U)
+            gone = gone[: 1 + np.logical_and.accumulate(valid[1:]).sum()]
+        cut_short = len(gone) < length
 
         dropped, scores = built[gone, None], factor * squares[:, None]
         for t, bias in enumerate((b if M > 1 else b[:, 0])[: len(gone)]):
@@ -80,30 +80,17 @@ def eliminate_by_downdating(
         K -= columns[gone].T @ columns[gone]  # the downdate: K loses x xᵀ for each
         alive[gone], rounds = False, rounds - len(gone)
         features = built[alive]
-        shortlist = shortlist[alive[shortlist]] if listed.all() else features[:0]
     return features
 
 
-def _shortlist(columns: Floats, alive: Mask, U: Floats) -> tuple[Indices, float]:
-    """The features with the smallest weights, and a size below which no other's weight lies."""
-    count = 6 * len(U) + len(columns) // 32
-    shortlist, threshold = np.flatnonzero(alive), np.inf
+def _shortlist(columns: Floats, alive: Mask, U: Floats, count: int) -> tuple[Indices, float]:
+    """At least `count` features with the smallest weights, and a size that all others exceed."""
+    shortlist, threshold = np.flatnonzero(alive)[::-1], np.inf  # of ties, the last goes first
     if count < len(shortlist):
         sizes = np.linalg.norm(columns @ U, axis=1)[shortlist]
         threshold = np.partition(sizes, count)[count]
         shortlist = shortlist[sizes <= threshold * (1 + 1e-9)]
-    return shortlist[::-1], threshold  # reversed, since of features that tie the last goes first
-
-
-@np.errstate(all="ignore")
-def _least_unlisted(threshold: float, U_then: Floats, U: Floats) -> Floats:
-    """For each round's U, a size below which no weight off the shortlist can have fallen.
-
-    Write U as s U_then + E. A column has length √P, so E moves no weight by more than √P |E|.
-    """
-    s = (U * U_then).sum(axis=(1, 2)) / np.vdot(U_then, U_then)
-    E = U - s[:, None, None] * U_then
-    return np.asarray(s * threshold - np.sqrt(U.shape[2] * (E**2).sum(axis=(1, 2))))
+    return shortlist, threshold
 
 
 def _inverses(K: Floats, ridge: float, free: Mask) -> Floats | None:
@@ -170,3 +157,14 @@ def _is_optimal(
     optimal &= (residual <= tolerance) | (upper.T == U)
     optimal &= (residual >= -tolerance) | (lower.T == U)
     return np.asarray(optimal.all(axis=(1, 2)))
+
+
+@np.errstate(all="ignore")
+def _least_unlisted(threshold: float, U: Floats) -> Floats:
+    """For each round's U, a size below which no weight off the shortlist can have fallen.
+
+    Write U as s U[0] + E. A column has length √P, so E moves no weight by more than √P |E|.
+    """
+    s = (U * U[0]).sum(axis=(1, 2)) / (U[0] ** 2).sum()
+    E = U - s[:, None, None] * U[0]
+    return np.asarray(s * threshold - np.sqrt(U.shape[2] * (E**2).sum(axis=(1, 2))))

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from .lapack import scipy_linalg
+from . import lapack
 
 Solve: TypeAlias = Callable[[Floats], Floats]
 
@@ -36,7 +35,7 @@ class Dense:
         """A function that solves (the block on sorted `rows` + diag(extra)) v = each column."""
         every = len(rows) == len(self.K)
         block = self.K.copy() if every else self.K.take(rows, axis=0).take(rows, axis=1)
-        return cholesky_solver(block, self.ridge + extra)
+        return _jittered_solver(block, self.ridge + extra)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +56,11 @@ class Factored:
         """A function that solves (the block on sorted `rows` + diag(extra)) v = each column."""
         Z, d = self.X[rows], np.full(len(rows), self.ridge) + extra
         if len(rows) <= Z.shape[1] + 1:
-            return cholesky_solver(Z @ Z.T, d)
+            return _jittered_solver(Z @ Z.T, d)
         # Woodbury's identity: (I + Z Zᵀ)⁻¹ = I - Z (I + ZᵀZ)⁻¹ Zᵀ needs only N × N.
         root = np.sqrt(d + 100 * JITTER * (np.einsum("pn,pn->", Z, Z) / len(Z) or 1.0))[:, None]
         Z /= root
-        inner = cholesky_solver(Z.T @ Z, 1.0)
+        inner = _jittered_solver(Z.T @ Z, 1.0)
         return lambda r: (r / root - Z @ inner(Z.T @ (r / root))) / root
 
 
@@ -80,20 +79,14 @@ def linear_gram(X: Floats) -> Gram:
     return Factored(X) if len(X) > X.shape[1] else Dense(X @ X.T)
 
 
-def cholesky_solver(A: Floats, extra: Floats | float) -> Solve:
+def _jittered_solver(A: Floats, extra: Floats | float) -> Solve:
     """A function that solves (A + diag(extra)) v = r. It overwrites the diagonal of A."""
     diagonal = np.einsum("pp->p", A)  # a view that can be written to
     jitter = JITTER * (diagonal.max() or 1.0)
     diagonal += extra
     for _ in range(8):
         diagonal += jitter
-        if linalg := scipy_linalg():
-            factor, failed = linalg.lapack.dpotrf(A.T, lower=True, clean=False)
-            if not failed:
-                return lambda r: linalg.lapack.dpotrs(factor, r, lower=True)[0]
-        else:
-            with suppress(np.linalg.LinAlgError):
-                np.linalg.cholesky(A)  # only a test, since NumPy cannot solve with a triangle
-                return partial(np.linalg.solve, A)
+        with suppress(np.linalg.LinAlgError):
+            return lapack.cholesky_solver(A.copy())
         jitter *= 10  # rounding has left an eigenvalue below zero
     raise ValueError("the kernel matrix is not positive semi-definite")

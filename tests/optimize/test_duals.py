@@ -27,7 +27,7 @@ def awkward_problem(seed):
 @pytest.fixture(params=["with SciPy", "NumPy alone"])
 def either_lapack(request, monkeypatch):
     if request.param == "NumPy alone":
-        monkeypatch.setattr("mlrefined_lib.tuned.gram.scipy_linalg", lambda: None)
+        monkeypatch.setattr("mlrefined_lib.tuned.lapack.scipy_linalg", lambda: None)
 
 
 @pytest.mark.usefixtures("either_lapack")

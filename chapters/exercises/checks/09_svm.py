@@ -1,7 +1,7 @@
 """Checks for chapter 9."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 from typing import Any
 
@@ -62,6 +62,7 @@ def _bound(
     return float(R2 * (alpha.sum() - (1 - margin) * (alpha @ alpha) / C))
 
 
+@cache
 def _best_pair(*, left_out: int = 0, normalised: bool = True) -> set[str]:
     wine = load_dataset("wine")
     wine = wine.rows(wine.y != left_out)
