@@ -1,6 +1,7 @@
 """Handing out the notebooks, without ever overwriting a student's work."""
 
 import copy
+import re
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
@@ -15,6 +16,7 @@ from .versions import student_version, tags
 
 MANIFEST = ".mlrefined-notebooks.json"
 BOOK_ONLY = (".md", ".bib")
+LINK_TO_PAGE = re.compile(r"\[([^\]]+)\]\([\w./-]+\.md(?:#[\w-]+)?\)")
 
 
 class Outcome(Enum):
@@ -77,6 +79,8 @@ def reader_version(name: str, notebook: NotebookNode) -> NotebookNode:
     # These cells assert the numbers in the prose, so they would fail as soon as one is changed.
     notebook.cells = [c for c in notebook.cells if "remove-cell" not in tags(c)]
     for cell in notebook.cells:
+        if cell.cell_type == "markdown":  # the Markdown pages are not handed out
+            cell.source = LINK_TO_PAGE.sub(r"\1", cell.source)
         if "hide-input" in tags(cell):
             cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
     return notebook

@@ -108,7 +108,7 @@ def _linked(text: str, links: list[Link], page: str, warn: bool) -> list[nodes.N
         link = addnodes.pending_xref(
             refdomain="std", reftype=kind, reftarget=target, refdoc=page, refexplicit=True
         )
-        link["refwarn"] = warn
+        link["refwarn"] = warn and not target.startswith("ref-")  # a preview has no bibliography
         link += nodes.inline("", text[start:end])
         pieces += [nodes.Text(text[position:start]), link]
         position = end

@@ -1,6 +1,9 @@
 """Every page of the built book, as a reader meets it with no network."""
 
 import re
+import shlex
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -148,3 +151,14 @@ def test_a_chapter_downloads_as_a_notebook(page, book_address):
     assert download.value.suggested_filename == "02_boosting.ipynb"
     notebook = nbformat.read(download.value.path(), as_version=4)
     assert notebook.cells[0].source.startswith("# 2. Boosting")
+
+
+@pytest.mark.parametrize("served", [True, False], ids=["served", "from a file"])
+def test_the_install_line_works_as_pasted(page, built_book, book_address, served, tmp_path):
+    root = book_address if served else f"{built_book.as_uri()}/"
+    visit(page, f"{root}getting_started.html")
+    python, *arguments = shlex.split(page.inner_text(".install-line pre"))
+    assert python == "python" and root in arguments[-1]
+    options = ["--no-deps", "--no-index", "--no-compile", "--target", tmp_path]
+    subprocess.run([sys.executable, *arguments, *options], check=True)
+    assert (tmp_path / "mlrefined_lib" / "selection" / "boosting.py").is_file()

@@ -48,6 +48,15 @@ def test_a_student_gets_notebooks_and_data_but_no_solutions_or_assertions(hand_o
     assert cells[-1].metadata.jupyter.source_hidden
 
 
+def test_a_link_to_a_page_that_is_not_handed_out_becomes_text(hand_out, source, folder):
+    text = "[The slides](slides.md#top), [front](00_front.ipynb), [web](https://example.org/a.md)"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(text)])
+    nbformat.write(notebook, source / "chapters" / CHAPTER)
+    hand_out()
+    (cell,) = nbformat.read(folder / CHAPTER, as_version=4).cells
+    assert cell.source == "The slides, [front](00_front.ipynb), [web](https://example.org/a.md)"
+
+
 def test_changes_are_kept_and_deleted_files_come_back(hand_out, folder):
     hand_out()
     mine = edit(folder / CHAPTER)
