@@ -10,6 +10,7 @@ from mlrefined_book.checks.trials import small_regressions
 from mlrefined_lib.core.arrays import Floats
 from mlrefined_lib.core.normalisation import normalise
 from mlrefined_lib.learners.linear import linear_model
+from mlrefined_lib.selection.lasso import lasso
 from mlrefined_lib.selection.regularization import regularization_path
 
 
@@ -35,7 +36,7 @@ def _penalising_the_bias(
 
 
 def _largest_lam(X: Floats, y: Floats) -> float:
-    return float(regularization_path(X, y).knob[0])
+    return float(lasso(X, y).knob[0])
 
 
 def _selections(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
@@ -44,7 +45,7 @@ def _selections(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
 
 
 def _refit(X: Floats, y: Floats, lam: float, *, raw: bool = False) -> Floats:
-    S, w = regularization_path(X, y, lams=[lam])[0].support, np.zeros(X.shape[1])
+    S, w = lasso(X, y, lams=[lam])[0].support, np.zeros(X.shape[1])
     w[S] = linear_model().fit((X if raw else normalise(X))[:, S], y).weights
     return w
 
@@ -79,7 +80,7 @@ EXERCISES: list[Exercise] = [
         _selections,
         {
             "These are the lasso's own weights, still shrunk. Refit them.": lambda X, y, lam: (
-                regularization_path(X, y, lams=[lam])[0].weights
+                lasso(X, y, lams=[lam])[0].weights
             ),
             "Normalise the features before the refit.": lambda X, y, lam: _refit(
                 X, y, lam, raw=True
