@@ -25,9 +25,11 @@ from .figures.results import plot as plot
 from .figures.slider import figure as figure
 from .figures.slider import slider as slider
 from .figures.source import show_source as show_source
+from .learners.boosted_trees import boosted_trees as boosted_trees
 from .learners.bounds import radius_margin as radius_margin
 from .learners.kernel_ridge import kernel_ridge as kernel_ridge
 from .learners.linear import linear_model as linear_model
+from .learners.random_forest import random_forest as random_forest
 from .learners.svm import svm as svm
 from .learners.tree import decision_tree as decision_tree
 from .optimize.coordinate import coordinate_descent as coordinate_descent

@@ -68,9 +68,14 @@ def best_split(
         merit = np.where(gain >= gain[allowed].mean() * (1 - TIE), ratio, -np.inf)
     tied = merit >= merit.max() * (1 - TIE)
     n = first_largest(np.where(tied, (high - low) / spread, -1))
+    return Split(n, float(midpoint(low[n], high[n])), gain[n])
+
+
+def midpoint(low: Floats, high: Floats) -> Floats:
+    """A threshold that sends the value `low` left and the value `high` right."""
     # Just past the middle, so that rounding does not decide the side of a point at the middle.
-    threshold = low[n] + (high[n] - low[n]) * (0.5 + TIE)
-    return Split(n, threshold if threshold < high[n] else low[n], gain[n])
+    threshold = low + (high - low) * (0.5 + TIE)
+    return np.where(threshold < high, threshold, low)
 
 
 def _best_cuts(X: Floats, Y: Floats, entropy: bool, min_leaf: int) -> Floats:

@@ -1,0 +1,131 @@
+"""Gradient boosting: chapter 2's rounds, with a small tree in place of a single weight."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+
+from ..core.arrays import Features, Floats, Labels, Target
+from ..core.checks import check_count, check_fraction, check_seed
+from ..core.columns import Columns
+from ..core.costs import Cost, choose_cost
+from ..core.dataset import as_dataset
+from ..core.problem import decode_predictions, training_set
+from ..core.progress import progress
+from ..core.scores import Decoder
+from ..tuned.histogram_tree import HistogramTrees
+from .ensemble import Trees
+
+SAMPLE = 0.7  # the share of the points that each round draws
+MOST_WORK = 2e11  # rounds × points × features × classes: about half an hour
+
+
+def gradient_boosting_rounds(
+    cost: Cost, grower: HistogramTrees, y: Floats, rate: float, rng: np.random.Generator
+) -> Iterator[Trees]:
+    """Yield each round's tree. y is (P,), or (P, classes) under the multiclass cost."""
+    P = len(y)
+    f = np.zeros(y.shape) + cost.best_bias(y)  # the predictions so far
+    while True:
+        residual = -cost.slope(f, y).reshape(P, -1)  # the way downhill, for each point
+        curvature = cost.curvature(f, y)
+        curvature = curvature[:, None] if y.ndim == 1 else np.einsum("pcc->pc", curvature)
+        drawn = np.sort(rng.permutation(P)[: max(2, round(SAMPLE * P))])
+        tree, leaf = grower.grow(residual, drawn)  # a least squares tree for the residuals
+        # Each leaf takes a Newton step for its points, shortened by the learning rate.
+        sums = np.zeros((2, *tree.value.shape))
+        np.add.at(sums[0], leaf, residual)
+        np.add.at(sums[1], leaf, curvature)
+        step = rate * sums[0] / (sums[1] + (cost.task == "classification") + 1e-300)
+        f = f + step[leaf].reshape(y.shape)
+        yield replace(tree, value=step)
+
+
+@dataclass(frozen=True, eq=False)
+class BoostedModel:
+    """The sum of a bias and one tree from each round.
+
+    Attributes:
+        bias: The best constant: a number, or one for each of three or more classes.
+        trees: Each leaf holds what it adds to f.
+        importances: Shape (N,). Each feature's share of the gain of all the splits.
+        classes: The labels in sorted order, or None for regression.
+    """
+
+    bias: Floats | float
+    trees: Trees = field(repr=False)
+    importances: Floats
+    classes: Labels | None
+    columns: Columns = field(repr=False)
+
+    def decision_function(self, X: Features) -> Floats:
+        """f(x) for each row of `X`: a quantity, or the log-odds of the classes."""
+        f = self.bias + self.trees.total(self.columns.read(X))
+        return f[:, 0] if f.shape[1] == 1 else f
+
+    def predict(self, X: Features) -> Labels:
+        """A quantity or a class label for each row of `X`."""
+        return decode_predictions(self.decision_function(X), self.classes)
+
+    def predict_proba(self, X: Features) -> Floats:
+        """Shape (P, classes): the probability of each class."""
+        if self.classes is None:
+            raise ValueError("these trees predict a quantity, so they have no probabilities")
+        return Decoder(self.classes).predict_proba(self.decision_function(X))
+
+
+@dataclass(frozen=True)
+class BoostedTrees:
+    """The settings of gradient boosting, as `boosted_trees` describes them."""
+
+    rounds: int
+    rate: float
+    max_leaves: int
+    seed: int | None
+    task: str | None = None
+
+    def fit(self, X: Features, y: Target = None) -> BoostedModel:
+        """Add one tree a round, on the features as given."""
+        data = as_dataset(X, y)
+        X, target, classes = training_set(data, self.task)
+        cost, y = choose_cost(None, target, classes)
+        P, N = X.shape
+        if self.rounds * y.size * N > MOST_WORK:
+            raise ValueError(
+                f"{self.rounds:,} rounds on {P:,} × {N:,} would take too long: use fewer rounds"
+                " or points, or cut the features down with filter_ranking first"
+            )
+        grower = HistogramTrees(X, self.max_leaves, min_leaf=int(np.clip(P // 50, 2, 15)))
+        rounds = gradient_boosting_rounds(
+            cost, grower, y, self.rate, np.random.default_rng(self.seed)
+        )
+        trees = Trees.join(list(progress(islice(rounds, self.rounds), "Boosting", self.rounds)))
+        columns = Columns(data.names, data.sources)
+        return BoostedModel(cost.best_bias(y), trees, trees.importances(N), classes, columns)
+
+
+def boosted_trees(
+    *, rounds: int = 100, rate: float = 0.1, max_leaves: int = 31, seed: int | None = 0
+) -> BoostedTrees:
+    """A learner that adds up small trees, each fitted to what the others left (Friedman, 2001).
+
+    The cost is least squares for quantities, and a softmax cost for classes. Each tree is grown
+    on a random 70% of the points, with each feature cut into at most 128 bins. `fit(X, y)` returns
+    a model with `predict`, `decision_function`, `predict_proba` and `importances`.
+
+    Args:
+        rounds: The number of trees. Too many overfit.
+        rate: The learning rate: the fraction of each tree's step that is taken.
+        max_leaves: The size of a tree. With 2, the model is a sum of one curve a feature.
+        seed: For the samples.
+
+    >>> X = np.random.default_rng(0).uniform(-1, 1, (500, 3))
+    >>> boosted_trees().fit(X, np.abs(X[:, 0])).predict([[-0.5, 0, 0], [0.8, 0, 0]]).round(1)
+    array([0.5, 0.8])
+    """
+    rounds, max_leaves = (
+        check_count("rounds", rounds),
+        check_count("max_leaves", max_leaves, least=2),
+    )
+    return BoostedTrees(rounds, check_fraction("rate", rate), max_leaves, check_seed(seed))
