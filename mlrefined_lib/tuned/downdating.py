@@ -105,7 +105,7 @@ def _inverses(K: Floats, ridge: float, free: Mask) -> Floats | None:
             H[c][block] = np.linalg.inv(system[block])
         except np.linalg.LinAlgError:  # repeated points, or no free multiplier
             return None
-    return H[:, :P]  # x has no entry for the bias
+    return H
 
 
 @np.errstate(all="ignore")  # a near-singular H gives nonsense, which `_is_optimal` rejects
@@ -118,23 +118,26 @@ def _look_ahead(
     w = x·u. Returns each round's column, its w², and U (machines, P), b and the objective.
     """
     P, M = fit.U.shape
-    solutions, rises = np.empty((length, M, P + 1)), np.zeros((length, M, 1))
+    solutions, rises = np.empty((length, M, P + 1)), np.zeros((length, M))
     solutions[0, :, :P], solutions[0, :, P] = fit.U.T, fit.b
     V = np.zeros((M, length, P + 1))  # H gains v vᵀ each round, but it is cheaper to keep the v
+    columns = np.column_stack([columns, np.zeros(len(columns))])  # so that x·(u, b) = w
     places, weakest, used = np.empty(length, np.intp), np.empty(length), np.zeros(len(columns))
     for t, solution in enumerate(solutions):
-        W = solution[:, :P].dot(columns.T)
+        W = solution.dot(columns.T)
         squares = (W[0] ** 2 if M == 1 else (W**2).sum(axis=0)) + used
         places[t] = i = (squares <= squares[squares.argmin()] * (1 + TIE)).argmax()
         weakest[t], used[i] = squares[i], np.inf
         if t + 1 < length:
             x = columns[i]
-            h = x @ H + ((V[:, None, :t, :P] @ x) @ V[:, :t])[:, 0]
-            root = np.sqrt(1 - h[:, :P].dot(x))[:, None]
-            V[:, t] = v = h / root
-            rises[t + 1] = rise = W[:, i, None] / root
-            solutions[t + 1] = solution + v * rise
-    objectives = fit.objective + (rises**2).sum(axis=(1, 2)).cumsum() / 2
+            for c in range(M):
+                earlier = V[c, :t]
+                h = H[c].dot(x) + earlier.dot(x).dot(earlier)
+                root = np.sqrt(1 - h.dot(x))
+                rises[t + 1, c] = rise = W[c, i] / root
+                V[c, t] = v = h / root
+                solutions[t + 1, c] = solution[c] + rise * v
+    objectives = fit.objective + (rises**2).sum(axis=1).cumsum() / 2
     return places, weakest, solutions[:, :, :P], solutions[:, :, P], objectives
 
 
