@@ -40,10 +40,18 @@ OUR_CONTENT = {"include": ["article"], "exclude": [".mlr-stage svg", "mjx-contai
 COLOUR_AND_WIDTH_RULES = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
 
 # axe indexes even what it is told to leave out, and a drawing has thousands of elements.
-UNFOLD_AND_EMPTY_DRAWINGS = """() => {
+# Within one block of code, one token of each colour stands for the rest.
+UNFOLD_AND_SIMPLIFY = """() => {
     for (const folded of document.querySelectorAll("article details")) folded.open = true;
     for (const drawing of document.querySelectorAll(".mlr-stage svg, mjx-assistive-mml"))
         drawing.replaceChildren();
+    for (const code of document.querySelectorAll("article pre")) {
+        const seen = new Set();
+        for (const token of code.querySelectorAll(":scope > span")) {
+            if (seen.has(token.className)) token.replaceWith(token.textContent);
+            else if (token.textContent.trim()) seen.add(token.className);
+        }
+    }
 }"""
 
 
@@ -97,7 +105,7 @@ def check_maths_and_sliders(page, page_name):
 def check_accessibility(page):
     """axe-core on the page's content, light on a desktop and dark on a phone."""
     page.wait_for_selector("html[data-theme=light]", state="attached")
-    page.evaluate(UNFOLD_AND_EMPTY_DRAWINGS)
+    page.evaluate(UNFOLD_AND_SIMPLIFY)
     page.add_style_tag(content="* { transition: none !important; animation: none !important }")
     assert serious_faults(page) == []
 
