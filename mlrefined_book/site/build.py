@@ -24,6 +24,7 @@ from ..classroom.handout import (
 from ..classroom.manifest import files_in
 from ..classroom.slides import make_deck
 from ..classroom.versions import web_version
+from ..page.build import add_python
 from .colab import colab_address, find_repository, setup_cell
 from .contents import FRONT_PAGE, lecture_file, read_contents, read_yaml
 from .execute import run_notebooks
@@ -110,6 +111,7 @@ def build_book(
         if pdf:
             print("Printing the book", flush=True)
             print_book(site, site / PDF)
+        add_python(site, pages)
         publish(site, out)
 
 

@@ -1,0 +1,123 @@
+"""The build's last step: giving the pages of a built site their editors and their Python."""
+
+import json
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import mlrefined_lib
+from mlrefined_lib.core.files import write_whole
+
+from ..checks.checking import CHECKS
+from ..classroom.handout import is_data, read_notebook
+from ..classroom.manifest import files_in, fingerprint
+from ..source import PACKAGE, find_source
+from .archive import zipped
+from .layout import describe
+from .runtime import UnavailableError, find_runtime
+
+FOLDER = "_page"
+STATIC = Path(__file__).parent / "static"
+TOOLING = (
+    "__init__.py",
+    "source.py",
+    "select_command.py",
+    "checks/",
+    "page/__init__.py",
+    "page/worker/",
+)
+DOWNLOADS = ("pyodide.asm.wasm", "python_stdlib.zip", "packages.zip")
+BEGIN, END = "<!-- Python in the page -->", "<!-- end of Python in the page -->"
+
+
+def add_python(site: Path, pages: Mapping[str, Path]) -> None:
+    """Make the notebooks' pages in `site` run their code. It may be called again on its result.
+
+    Args:
+        site: A built site, with the notebooks to hand out in its folder notebooks/.
+        pages: The source file of each page, by its name on the site.
+    """
+    try:
+        runtime = find_runtime()
+    except UnavailableError as error:
+        print(f"Python in the page is left out, so exercises need the notebooks: {error}")
+        return
+    shutil.rmtree(site / FOLDER, ignore_errors=True)
+    shutil.copytree(runtime, site / FOLDER / runtime.name)
+
+    # Named by its contents, so that no browser mixes the scripts or library of two editions.
+    ours = {name: file.read_bytes() for name, file in files_in(STATIC).items()}
+    ours["library.zip"] = library = zipped(_library())
+    edition = f"{FOLDER}/book-{fingerprint(b''.join(ours.values()))[:12]}"
+    for name, content in ours.items():
+        write_whole(site / edition / name, content)
+
+    notebooks = {page: file for page, file in pages.items() if file.suffix == ".ipynb"}
+    layouts = {page: describe(page, read_notebook(file)) for page, file in notebooks.items()}
+    shared = {
+        "runtime": f"{FOLDER}/{runtime.name}/",
+        "bytes": len(library) + sum((runtime / name).stat().st_size for name in DOWNLOADS),
+    }
+    for page, layout in layouts.items():
+        if layout["cells"]:
+            notebook = PurePosixPath("notebooks", page).with_name(notebooks[page].name)
+            settings = layout | shared | {"root": "../" * page.count("/") or "./"}
+            settings["notebook"] = str(notebook)
+            settings["files"] = _data_files(site / notebook.parent, layout)
+            settings["chapters"] = _chapters(layouts) if layout["exercises"] else []
+            _add_to_head(site / f"{page}.html", _tags(settings, edition, runtime))
+
+
+def _library() -> dict[str, bytes]:
+    """The files that the worker imports, laid out as in the wheel. No notebook is among them."""
+    files = {f"mlrefined_lib/{n}": f for n, f in files_in(Path(mlrefined_lib.__path__[0])).items()}
+    for name, file in files_in(PACKAGE).items():
+        if name.startswith(TOOLING):
+            files[f"mlrefined_book/{name}"] = file
+    source = find_source()
+    checks = [f"{CHECKS}/{name}" for name in files_in(source / CHECKS)]
+    for name in ["_config.yml", "_toc.yml", *checks]:
+        files[f"mlrefined_book/_book/{name}"] = source / name
+    return {name: file.read_bytes() for name, file in files.items()}
+
+
+def _data_files(folder: Path, layout: dict[str, Any]) -> list[str]:
+    """The files beside a notebook that its code names."""
+    code = "\n".join(cell["source"] for cell in layout["cells"])
+    return [name for name in files_in(folder) if is_data(name) and name in code]
+
+
+def _chapters(layouts: Mapping[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each page of exercises, with the names of those that can be checked there."""
+    return [
+        {
+            "page": f"{page}.html",
+            "title": layout["title"],
+            "names": [e["name"] for e in layout["exercises"] if not e["needs"]],
+        }
+        for page, layout in layouts.items()
+        if layout["exercises"]
+    ]
+
+
+def _tags(settings: dict[str, Any], edition: str, runtime: Path) -> str:
+    root = settings["root"]
+    imports = {
+        name.removesuffix(".js"): f"{root}{settings['runtime']}editor/{name}"
+        for name in files_in(runtime / "editor")
+    }
+    # With no "<" left in it, nothing in the data can end its element.
+    data = json.dumps(settings, ensure_ascii=False).replace("<", r"\u003c")
+    return (
+        f'<script type="importmap">{json.dumps({"imports": imports})}</script>\n'
+        f'<script type="application/json" id="page-settings">{data}</script>\n'
+        f'<link rel="stylesheet" href="{root}{edition}/page.css">\n'
+        f'<script defer src="{root}{edition}/start.js"></script>\n'
+    )
+
+
+def _add_to_head(file: Path, tags: str) -> None:
+    html = re.sub(f"{BEGIN}.*?{END}", "", file.read_text(encoding="utf-8"), flags=re.DOTALL)
+    write_whole(file, html.replace("</head>", f"{BEGIN}\n{tags}{END}</head>", 1).encode())
