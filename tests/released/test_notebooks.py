@@ -20,6 +20,12 @@ RELEASED = {
     for name, cells in json.loads(gzip.decompress(file.read_bytes())).items()
 }
 
+# Hidden assertions that held a wrong result, each with what is right.
+CORRECTIONS = {
+    # The lasso's path skipped sizes. With 10 of 200 features on every half, the bound is 1.
+    "notebooks_1/15_stability": ("0.7 < stable.bound < 1", "np.isclose(stable.bound, 1)"),
+}
+
 
 def run_cell(code, name, namespace):
     """Run a cell as a notebook does, which shows the value of its last expression."""
@@ -53,6 +59,7 @@ def test_a_released_notebook_runs_and_its_solutions_pass(name, tmp_path, monkeyp
     monkeypatch.setattr(ml, "check", record)
     namespace = {"display": display, "__name__": "__main__"}
     for number, code in enumerate(RELEASED[name], start=1):
+        code = code.replace(*CORRECTIONS[name]) if name in CORRECTIONS else code
         run_cell(code, f"{name}, code cell {number}", namespace)
     assert [exercise for exercise, verdict in verdicts.items() if not verdict] == []
     assert len(verdicts) == "".join(RELEASED[name]).count("ml.check(")
