@@ -7,10 +7,10 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from mlrefined_lib.classroom import versions
 
 import mlrefined_lib as ml
 from mlrefined_book.checks.checking import all_exercises, check
+from mlrefined_book.classroom import versions
 from mlrefined_book.classroom.course import LEVEL, POINTS, checks_in, graded_version
 
 HERE = Path(__file__).parent
