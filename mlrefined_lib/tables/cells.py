@@ -68,7 +68,7 @@ class Cells:
         """The numbers, if they can be had without looking at each cell."""
         if isinstance(self.values, list):
             return read_plain(self.values)
-        return Numbers(self.values, kind=self.kind)
+        return Numbers(self.values.astype(float, copy=False), kind=self.kind)
 
     @cached_property
     def unit(self) -> str:
@@ -110,7 +110,9 @@ class Cells:
             return self
         marks = [numeral.value for numeral in map(read_numeral, missing) if numeral]
         if not isinstance(self.values, list):
-            return replace(self, values=np.where(np.isin(self.values, marks), np.nan, self.values))
+            marked = np.isin(self.values, marks)
+            values = np.where(marked, np.nan, self.values) if marked.any() else self.values
+            return replace(self, values=values)
         words = set(map(fold, missing))
         if marks and self.plain is not None:
             gaps = set(compress(self.values, np.isin(self.plain.values, marks).tolist()))

@@ -1,6 +1,6 @@
 """What would void a result: a leak, repeated subjects, or a wild cell."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import Floats, Mask
 from ..core.categories import Category, gaps_in
 from ..core.dataset import Dataset
+from ..core.inputs import check_finite
 from ..core.wording import listing
 from .columns import Column
 from .identifiers import count_subjects
@@ -48,6 +49,9 @@ class Finding:
 
 def diagnose(data: Dataset) -> list[Finding]:
     """The leaks, the columns that name repeated subjects and the wild cells, in that order."""
+    check_finite(data.X, data.names, allow_nan=True)
+    if len(data.y) < 3:
+        return []
     columns = Schema.of(data).columns
     wild = list(_wild_cells(data, columns))
     clean = without_wild_cells(data, wild)  # one wild cell can hide a leak
@@ -76,7 +80,7 @@ def without_wild_cells(data: Dataset, findings: Iterable[Finding]) -> Dataset:
     return replace(data, X=X, impute=True).rows(kept)
 
 
-def _screen(X: Floats, test: Any, *arguments: Any) -> Mask:
+def _screen(X: Floats, test: Callable[..., Mask], *arguments: Any) -> Mask:
     """Apply a test of columns to a block of them at a time."""
     step = max(1, BLOCK // len(X))
     blocks = (test(X[:, n : n + step], *arguments) for n in range(0, X.shape[1], step))

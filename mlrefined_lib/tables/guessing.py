@@ -15,7 +15,7 @@ from .wording import fold, label_key, quote, tidy
 MOSTLY = 0.8  # where this share of cells are numbers or dates, the rest are mistakes
 STRAY = 0.15  # a spelling this much rarer than the usual one is a slip of the hand
 TRUTH_VALUES = {"yes", "no", "true", "false"}
-CODE = re.compile(r"[A-Za-z][\w/.-]*\d\w*")  # as V45 is among diagnoses that are mostly digits
+CODE = re.compile(r"[A-Za-z][\w/.-]*\d\w*|\d+[A-J]")  # a diagnosis V45, or a house 12B
 
 
 @dataclass
@@ -55,6 +55,8 @@ class Guesser:
             self.found["dates"].append(quote(cells.name))
         if numbers.unit:
             self.found["units"].append(f"{quote(cells.name)} ({numbers.unit})")
+        if cells.plain is None and _nones(cells) and not (numbers.values <= 0).any():
+            self.found["nones"].append(quote(cells.name))
         if not cells.kind:
             self.gap_spellings |= {cells.texts[p] for p in np.flatnonzero(np.isnan(numbers.values))}
         return numbers

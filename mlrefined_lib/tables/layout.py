@@ -33,6 +33,11 @@ class Expected:
 
 def take_header(grid: Grid, expected: Expected) -> list[str]:
     """Return the header, and leave only rows of data in `grid`. Its notes say what went."""
+    if not expected.every_row and not any(JOINT in row for row in grid.rows.values()):
+        raise ValueError(
+            f"found no table with two columns or more in {quote(next(iter(grid.rows.values())))}:"
+            " if a character there parts the cells, name it, as in separator=':'"
+        )
     top = _find_header(grid, expected)
     above = list(takewhile(lambda number: number < top, grid.rows))
     if above:
@@ -169,7 +174,9 @@ def _is_subheading(cells: list[str], below: list[list[str]], expected: Expected)
         if present and all(map(is_number, present)):
             over_numbers.append(first)
     words = [cell for cell in over_numbers if not is_missing(cell) and not is_number(cell)]
-    return len(words) > 1 or (len(words) == 1 and "1" not in cells and not expected.every_row)
+    # Among new rows one word may be a mistake in a row of data, but not "$" or "(kg)".
+    alone = len(words) == 1 and not (expected.every_row and re.match(r"\s*\w|.*\d", words[0]))
+    return len(words) > 1 or (alone and "1" not in cells)
 
 
 def _take_footer(grid: Grid, header: list[str], expected: Expected) -> int | None:

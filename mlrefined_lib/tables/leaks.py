@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
+from ..core.normalisation import Normaliser
 
 EXPLAINED = 0.98  # the share of a quantity's variance that one column must explain
 WRONG_COPIES = 0.03  # the share of rows in which a copy may differ
@@ -76,47 +77,54 @@ def levels_leak(labels: Floats | Indices | Mask, y: Floats, classes: bool, colum
         table = np.zeros((K, int(y.max()) + 1))
         np.add.at(table, (codes, y.astype(np.intp)), 1)
         return _few_errors(P - table.max(axis=1).sum(), WRONG_COPIES, y, K, columns)
-    counts = np.bincount(codes)
+    counts, y = np.bincount(codes), y / np.ptp(y)
     left = np.var(y - (np.bincount(codes, y) / counts)[codes]) / np.var(y) * (P - 1) / (P - K)
     several = P - counts.max() >= 3  # one huge row with a level of its own is not enough
     return bool(several and left <= 1 - EXPLAINED and _beats_chance(left, P - K, columns))
 
 
 def formulas(X: Floats, y: Floats) -> Iterator[tuple[list[int], str]]:
-    """Sets of columns of which y is a "sum" or a "product", with any weights, up to rounding."""
-    X = X.copy()
-    errors, error = _rounding(X), _rounding(y[:, None])[:, 0]
-    for form in ("sum", "product"):
-        if form == "product":  # a sum of logarithms, in the rows that have them
-            positive = y > 0
-            X, y = np.where(X > 0, X, np.nan)[positive], y[positive]
-            X, y, errors, error = np.log(X), np.log(y), errors[positive] / X, error[positive] / y
-        while len(y) > 10 and (terms := _exact_terms(X, y, errors, error)):
-            yield terms, form
+    """Sets of columns of which y is a "sum" or a "product", with any weights, up to rounding.
+
+    `X` is overwritten, since it may be large.
+    """
+    errors = _rounding(X)
+
+    def search(y: Floats, error: Floats, logarithms: bool) -> Iterator[list[int]]:
+        while len(y) > 10 and (terms := _exact_terms(X, y, errors, error, logarithms)):
+            yield terms
             X[:, terms] = np.nan
 
+    error = np.full(len(y), _rounding(y[:, None])[0])
+    yield from ((terms, "sum") for terms in search(y, error, False))
+    if (positive := y > 0).mean() > 0.5:  # a product is a sum of logarithms
+        X[~positive] = X[X <= 0] = np.nan
+        np.log(X, out=X)
+        y = np.where(positive, y, np.median(y))
+        yield from ((terms, "product") for terms in search(np.log(y), error / y, True))
 
-def _exact_terms(X: Floats, y: Floats, errors: Floats, error: Floats) -> list[int]:
+
+def _exact_terms(
+    X: Floats, y: Floats, errors: Floats, error: Floats, logarithms: bool
+) -> list[int]:
     """A set of columns that gives y exactly, and from which none can be spared; or none."""
-    filled = ~np.isnan(X)
-    usable = np.flatnonzero(filled.mean(axis=0) > 0.3)
-    Z = np.zeros(X.shape)
-    Z[:, usable] = np.nan_to_num(X[:, usable] - np.nanmean(X[:, usable], axis=0))
-    scales = np.sqrt(np.mean(Z**2, axis=0))
-    usable = np.flatnonzero(scales > 0)
-    Z[:, usable] /= scales[usable]
+    y, error = y / (np.ptp(y) or 1), error / (np.ptp(y) or 1)  # so that no square overflows
+    filled, normaliser = ~np.isnan(X), Normaliser.fit(X)
+    usable = np.flatnonzero((filled.mean(axis=0) > 0.3) & normaliser.varies)
+    Z = normaliser.apply(X)
 
     def fit(terms: list[int]) -> tuple[bool, Floats, Floats]:
         """Whether least squares is exact on the filled rows; its weights; its residuals."""
         rows, residuals = filled[:, terms].all(axis=1), np.zeros(len(y))
         spare = rows.sum() - np.unique(y[rows], return_counts=True)[1].max(initial=0)
-        if spare < len(terms) + 8:
+        if spare < len(terms) + 8:  # a fit to so few different values proves nothing
             return False, np.zeros(len(terms)), residuals
         A, b = Z[:, terms][rows], y[rows] - y[rows].mean()
         A = A - A.mean(axis=0)
         w = np.linalg.lstsq(A, b, rcond=1e-10)[0]
         residuals[rows] = b - A @ w
-        rounding = error[rows] + errors[:, terms][rows] @ np.abs(w / scales[terms])
+        cells = errors[terms] / (np.exp(X[:, terms][rows]) if logarithms else 1)
+        rounding = error[rows] + cells @ np.abs(w / normaliser.std[terms])
         left = np.mean(residuals[rows] ** 2)
         exact = left <= min(1e-4 * b.var(), max(1e-12 * b.var(), np.mean(rounding**2) / 2))
         return bool(exact), w / b.std(), residuals
@@ -140,18 +148,20 @@ def _exact_terms(X: Floats, y: Floats, errors: Floats, error: Floats) -> list[in
 
 
 def _rounding(X: Floats) -> Floats:
-    """The most by which each cell may have been rounded: half its column's last decimal place."""
+    """The most by which each column may have been rounded: half its last decimal place."""
     errors, sample = np.zeros(X.shape[1]), np.nan_to_num(X[:50])
     for places in range(6, -1, -1):
-        scaled = sample * 10.0**places
+        scaled = np.clip(sample, -1e15, 1e15) * 10.0**places
         errors[(np.abs(scaled - np.round(scaled)) < 1e-5).all(axis=0)] = 0.5 / 10**places
-    errors[np.isin(sample, (0, 1)).all(axis=0)] = 0  # an indicator is exact
-    return np.broadcast_to(errors, X.shape)
+    errors[((sample == 0) | (sample == 1)).all(axis=0)] = 0  # an indicator is exact
+    return errors
 
 
 def _r_squared(x: Floats, y: Floats) -> float:
     """The squared correlation, or 0 if either is constant."""
-    return float(np.corrcoef(x, y)[0, 1] ** 2) if np.ptp(x) and np.ptp(y) else 0.0
+    if np.ptp(x) == 0 or np.ptp(y) == 0:
+        return 0.0
+    return float(np.corrcoef(x / np.ptp(x), y / np.ptp(y))[0, 1] ** 2)
 
 
 def _beats_chance(unexplained: float, degrees_of_freedom: int, columns: int) -> bool:

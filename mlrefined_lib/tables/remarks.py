@@ -25,6 +25,7 @@ SENTENCES = {
     "units": "Removed units from {}.",
     "dates": "Turned dates into numbers of days: {}.",
     "mixed": "Took a mixture of numbers and text for labels: {}.",
+    "nones": "Took 'None' for a gap in {}. If it means zero, write 0 there, or pass categories.",
     "labels": "Took numbers for labels, going by the name: {}.",
     "spellings": "Merged spellings that differ only in case, spacing or a full stop, such as {}.",
     "distinct": "Kept apart spellings that are each common, such as {}. If they mean the same,"

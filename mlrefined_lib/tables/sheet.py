@@ -99,11 +99,6 @@ def _sheet_of_grid(grid: Grid, expected: Expected) -> Sheet:
     header = take_header(grid, expected)
     rows, numbers = grid.rows, list(grid.rows)
     width = max(len(header), 1 + max(row.count(JOINT) for row in rows.values()))
-    if width == 1 and not expected.every_row:
-        raise ValueError(
-            f"found no table with two columns or more under {quote(header[0])}: if a character"
-            " parts the cells, name it, as in separator=':'"
-        )
     header += [""] * (width - len(header))
     pieces: list[list[str]] = [[] for _ in header]
     step = max(BLOCK // width, 25)
@@ -156,6 +151,8 @@ def _content_of(series: Any) -> Content:
     kind = series.dtype.kind
     if is_categorical(series) or kind == "b":
         return [label or "" for label in labels_in(series)], "category"
+    if kind in "iu" and not series.hasnans:  # as floats, two long identifiers could become one
+        return np.array(series.tolist()), "number"
     if kind in "iuf":
         return series.to_numpy(dtype=float, na_value=np.nan), "number"
     if kind == "M":

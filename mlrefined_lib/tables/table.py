@@ -25,7 +25,7 @@ from .numerals import Numbers
 from .remarks import gaps_are_feature, remarks_on_columns, remarks_on_reading, screen, warning
 from .schema import Schema, check_spelling_options
 from .sheet import Sheet, is_frame, read_sheet
-from .targets import read_target, rows_to_use
+from .targets import numeric_levels, read_target, rows_to_use
 from .wording import quote
 
 Names = str | Iterable[str]
@@ -145,7 +145,10 @@ def read_table(
         table, wanted, target, labels, options, not is_frame(file)
     )
 
-    y, task = read_target(target, values.pop(target), task, notes)
+    outcome = values.pop(target)
+    if isinstance(outcome, Category) and table.cells(target).kind == "category":
+        outcome, task = numeric_levels(outcome), task or "classification"
+    y, task = read_target(target, outcome, task, notes)
     subjects, times = (
         _complete(named[role], values.pop(named[role]), role, rows) if role in named else None
         for role in ("groups", "time")

@@ -8,7 +8,7 @@ from ..core.arrays import Floats, Labels, Mask
 from ..core.categories import Category, gaps_in
 from ..core.task import MOST_CODES, decide_task
 from ..core.wording import listing
-from .numerals import Numbers, is_number
+from .numerals import Numbers, is_number, read_plain
 from .sheet import Sheet
 from .wording import quote, rows_named
 
@@ -31,6 +31,17 @@ def rows_to_use(sheet: Sheet, target: str, outcome: Numbers | Category, totals: 
             f"too few rows: {used.sum()} with a value for {quote(target)}, and 2 are needed"
         )
     return used
+
+
+def numeric_levels(column: Category) -> Floats | Category:
+    """A Categorical of numbers as those numbers, so that predictions can be compared with it."""
+    numbers = read_plain(column.levels)
+    if (
+        numbers is None
+        or [repr(v).removesuffix(".0") for v in numbers.values.tolist()] != column.levels
+    ):
+        return column
+    return numbers.values[column.codes]
 
 
 def read_target(

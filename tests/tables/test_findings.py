@@ -75,6 +75,13 @@ def test_an_exact_formula_is_a_leak(rng, formula):
     assert found(rng, y, a=a, b=b) == [("leak", "a", "b")]
 
 
+@pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
+def test_the_units_do_not_matter(rng, unit):
+    X = rng.normal(size=(40, 4)) * unit
+    assert diagnose(ml.Dataset(X[:, :3], X[:, 3])) == []
+    assert [f.columns for f in diagnose(ml.Dataset(X, X[:, 0] - X[:, 2]))] == [("x0", "x2")]
+
+
 def test_a_sum_is_found_in_a_wide_array(rng):
     X = rng.normal(size=(60, 1000))
     (finding,) = diagnose(ml.Dataset(X, X[:, 3] + X[:, 700]))

@@ -93,6 +93,7 @@ def test_every_row_is_kept(read):
     assert list(rows.numbers) == [3, 4, 5, 6, 7] and rows.X[:, 0].tolist() == [1, 1, 0, 0, 1]
     assert "No row has a value for 'age'." in rows.notes
     assert_array_equal(read("age\n3\n\n5\n\n", "age").X[:, 0], [3, np.nan, 5])
+    assert list(read("city,age\n,(years)\nBonn,3\nKöln,4\n", "age").numbers) == [3, 4]
     assert read("a,b\n1,2\n3,4\n").X.shape == (2, 0)
 
 

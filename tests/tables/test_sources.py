@@ -130,6 +130,11 @@ def test_a_dataframes_types_are_facts():
         "code=na",
     ]
     assert data.names[6:] == ["n", " When ", "wait"] and data.has_classes
+    assert data.y.tolist() == frame.y.tolist()
+    assert not ml.read_table(frame, "y", task="regression").has_classes
+    assert (
+        len(set(ml.read_table(frame.assign(g=10**17 + np.arange(6)), "y", groups="g").groups)) == 6
+    )
     assert_array_equal(data.X[1, 6:], [np.nan, 45323.5, 0.5])
 
 

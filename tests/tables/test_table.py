@@ -280,12 +280,17 @@ def test_common_spellings_are_levels_and_stray_ones_are_merged(read, counts, lev
         ["2WD", "4WD", "4WD", "AWD"],
         ["2WD", "4WD", "4WD"],
         ["0.5", "1.5", "high"],
+        ["12A", "12B", *map(str, range(1, 20))],
         ["250.01", "V45", "E812", *map(str, range(400, 420))],
     ],
 )
 def test_a_doubtful_quantity_is_labels(read, cells):
     data = read(column("g", cells * 6))
     assert data.names[-1].startswith("g=") and not np.isnan(data.X).any()
+
+
+def test_none_among_many_counts_is_queried(read):
+    assert "If it means zero" in said(read(column("visits", ["None", *range(1, 30)])))
 
 
 def test_a_few_shared_identifiers_are_labels(read):
