@@ -46,7 +46,7 @@ def why_identifier(name: str, column: Floats | Category) -> str | None:
     if K < P or P < 5 or is_time(name):
         return None
     named = COUNTER_NAME.search(title) or SUBJECT_NAME.fullmatch(title)
-    counts_up = values[0] in (0, 1) and (np.diff(values) > 0).all()
+    counts_up = filled.all() and values[0] in (0, 1) and (np.diff(values) > 0).all()
     if could_number_rows(values) and (named or counts_up or title == "n"):
         return "it numbers the rows"
     return "a different number in every row" if named else None

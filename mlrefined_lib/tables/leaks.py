@@ -88,25 +88,20 @@ def formulas(X: Floats, y: Floats) -> Iterator[tuple[list[int], str]]:
 
     `X` is overwritten, since it may be large.
     """
-    errors = _rounding(X)
-
-    def search(y: Floats, error: Floats, logarithms: bool) -> Iterator[list[int]]:
-        while len(y) > 10 and (terms := _exact_terms(X, y, errors, error, logarithms)):
-            yield terms
-            X[:, terms] = np.nan
-
-    error = np.full(len(y), _rounding(y[:, None])[0])
-    yield from ((terms, "sum") for terms in search(y, error, False))
+    error = np.full(len(y), _rounding_error(y))
+    while terms := _exact_terms(X, y, error):
+        yield terms, "sum"
+        X[:, terms] = np.nan
     if (positive := y > 0).mean() > 0.5:  # a product is a sum of logarithms
         X[~positive] = X[X <= 0] = np.nan
         np.log(X, out=X)
         y = np.where(positive, y, np.median(y))
-        yield from ((terms, "product") for terms in search(np.log(y), error / y, True))
+        while terms := _exact_terms(X, np.log(y), error / y):
+            yield terms, "product"
+            X[:, terms] = np.nan
 
 
-def _exact_terms(
-    X: Floats, y: Floats, errors: Floats, error: Floats, logarithms: bool
-) -> list[int]:
+def _exact_terms(X: Floats, y: Floats, error: Floats) -> list[int]:
     """A set of columns that gives y exactly, and from which none can be spared; or none."""
     y, error = y / (np.ptp(y) or 1), error / (np.ptp(y) or 1)  # so that no square overflows
     filled, normaliser = ~np.isnan(X), Normaliser.fit(X)
@@ -123,10 +118,9 @@ def _exact_terms(
         A = A - A.mean(axis=0)
         w = np.linalg.lstsq(A, b, rcond=1e-10)[0]
         residuals[rows] = b - A @ w
-        cells = errors[terms] / (np.exp(X[:, terms][rows]) if logarithms else 1)
-        rounding = error[rows] + cells @ np.abs(w / normaliser.std[terms])
-        left = np.mean(residuals[rows] ** 2)
-        exact = left <= min(1e-4 * b.var(), max(1e-12 * b.var(), np.mean(rounding**2) / 2))
+        rounding = 3 * np.mean(error[rows] ** 2)  # that of a total and of eight rounded parts
+        tolerance = np.clip(rounding, 1e-12 * b.var(), 1e-4 * b.var())
+        exact = np.mean(residuals[rows] ** 2) <= tolerance
         return bool(exact), w / b.std(), residuals
 
     terms: list[int] = []
@@ -147,14 +141,9 @@ def _exact_terms(
     return sorted(terms)
 
 
-def _rounding(X: Floats) -> Floats:
-    """The most by which each column may have been rounded: half its last decimal place."""
-    errors, sample = np.zeros(X.shape[1]), np.nan_to_num(X[:50])
-    for places in range(6, -1, -1):
-        scaled = np.clip(sample, -1e15, 1e15) * 10.0**places
-        errors[(np.abs(scaled - np.round(scaled)) < 1e-5).all(axis=0)] = 0.5 / 10**places
-    errors[((sample == 0) | (sample == 1)).all(axis=0)] = 0  # an indicator is exact
-    return errors
+def _rounding_error(y: Floats) -> float:
+    """The most by which y may have been rounded: half of its last decimal place."""
+    return next((0.5 / 10**k for k in range(7) if np.allclose(y.round(k), y, 1e-12, 0)), 0.0)
 
 
 def _r_squared(x: Floats, y: Floats) -> float:

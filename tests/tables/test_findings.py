@@ -145,7 +145,7 @@ def test_honest_skewed_and_strong_data_rarely_raise_an_alarm(rng):
             rng.integers(20, size=size),
             rng.normal(size=(size, 3)),
         ]
-        y = X[:, -3:].sum(axis=1) + 0.01 * rng.normal(size=size)
+        y = X[:, -4:] @ [0.1, 1, 1, 1] + 0.01 * rng.normal(size=size)
         alarms += any(diagnose(ml.Dataset(X, target)) for target in (y, y > 1, np.exp(y / 2)))
     assert alarms <= 3
 
