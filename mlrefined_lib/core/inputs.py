@@ -74,7 +74,8 @@ def as_indices(features: ArrayLike) -> Indices:
     indices = np.array(sorted(features) if isinstance(features, set) else features)
     if indices.ndim != 1 or (indices.size and indices.dtype.kind not in "iu"):
         raise ValueError(f"features must be a flat list of column indices, but are {features!r}")
-    if (indices < 0).any() or len(np.unique(indices)) < len(indices):
+    ordered = np.sort(indices)
+    if (ordered[:1] < 0).any() or (ordered[1:] == ordered[:-1]).any():
         raise ValueError(f"column indices must be distinct and not negative, but are {indices}")
     return indices.astype(np.intp)
 

@@ -1,6 +1,6 @@
 """The result of every selection method: a sequence of feature subsets along one knob."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
@@ -113,6 +113,7 @@ class Path:
         for what, values in per_step.items():
             if values is not None and len(values) != T:
                 raise ValueError(f"the path has {T} steps, but {what} has {len(values)} entries")
+        self._finder: Callable[[int], Path] | None = None  # for sizes that lie between the steps
         self._supports, self._weights, self._biases = supports, weights, biases
         self.method, self.knob_name, self.criterion_name = method, knob_name, criterion_name
         self.approximate = approximate
@@ -187,7 +188,11 @@ class Path:
 
     def at_size(self, k: int) -> Step:
         """The step with the most features not above `k`; of several, the lowest criterion."""
-        allowed = self.sizes[self.sizes <= check_count("the size", k, least=0)]
+        if check_count("the size", k, least=0) not in self.sizes and self._finder is not None:
+            finer = self._finder(k)
+            finer.names = self.names
+            return finer.at_size(k)
+        allowed = self.sizes[self.sizes <= k]
         if len(allowed) == 0:
             raise ValueError(f"no step has {k} features or fewer: the least is {self.sizes.min()}")
         steps = np.flatnonzero(self.sizes == allowed.max())

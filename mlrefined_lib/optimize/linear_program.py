@@ -19,11 +19,13 @@ class Vertex(NamedTuple):
     margins: Floats
 
 
-def l1_program(X: Floats, y: Floats, C: Floats, penalty: Floats) -> Vertex:
-    """Solve the ℓ1-SVM through its dual. X is (P, N), y = ±1 and C are (P,), penalty is (N,).
+def l1_program(X: Floats, y: Floats, C: Floats, price: Floats) -> Vertex:
+    """Solve the ℓ1-SVM through its dual. X is (P, N), y = ±1 and C are (P,), price is (N,).
+
+    price_n is feature n's penalty weight.
 
     maximise Σ α_p,  with  Σ α_p y_p = 0,  Σ α_p y_p x_pn = z_n,
-                           0 ≤ α_p ≤ C_p,  -penalty_n ≤ z_n ≤ penalty_n
+                           0 ≤ α_p ≤ C_p,  -price_n ≤ z_n ≤ price_n
     """
     P, N = X.shape
     # The unknowns are α, then z = Xᵀu. One equation for the bias, then one for each feature.
@@ -32,7 +34,7 @@ def l1_program(X: Floats, y: Floats, C: Floats, penalty: Floats) -> Vertex:
         np.r_[-np.ones(P), np.zeros(N)],  # linprog minimises
         A_eq=equations,
         b_eq=np.zeros(1 + N),
-        bounds=np.c_[np.r_[np.zeros(P), -penalty], np.r_[C, penalty]],
+        bounds=np.c_[np.r_[np.zeros(P), -price], np.r_[C, price]],
         options={"presolve": False},  # it finds nothing to remove from a dense program
     )
     if not result.success:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +13,6 @@ from ..core.checks import check_choice, check_lams, check_size
 from ..core.costs import prepare_for_cost
 from ..core.norms import L1
 from ..core.path import Path
-from ..core.progress import progress
 from ..optimize.coordinate import coordinate_models
 from ..optimize.optimality import Fit, PenalisedCost, tolerance
 from ..optimize.proximal import proximal_models
@@ -21,6 +20,7 @@ from ..tuned.homotopy import Homotopy, suits_homotopy
 from ..tuned.ridge import Rotated
 from ..tuned.working_set import WorkingSet
 from .lambda_path import Solver, falling_grid, lambda_path, solve_down
+from .lasso_sizes import SizeFinder, find_sizes
 from .penalised_descent import descent_path
 
 Descent: TypeAlias = Callable[[PenalisedCost, Any, Floats, float], Iterator[tuple[Any, Floats]]]
@@ -33,7 +33,6 @@ DESCENTS: dict[str, Descent] = {
 }
 SOLVERS = ("exact", *DESCENTS, "gradient_descent")
 MAX_STEPS = 10_000  # for each λ
-USUAL_SIZE = 200  # the default grid is refined up to this size, unless told otherwise
 
 
 def warm_starts(objective: PenalisedCost, descend: Descent, lams: Floats) -> Iterator[Fit]:
@@ -65,9 +64,9 @@ def lasso(
         X: An array of shape (P, N), a DataFrame or a Dataset.
         y: The target, unless `X` is a Dataset.
         lams: The values of λ, in any order. By default 50 that fall from where the first feature
-            enters, and one more for each size that those miss, up to 200 or `max_size`. So
-            `at_size(k)` has k features, unless no λ gives k, as when two enter together.
-            The search goes down to 1e-8 of the first λ, or 1e-4 with chapter 5's solvers.
+            enters. `at_size(k)` then has k features, unless no λ gives k, as when two enter
+            together. A size that the 50 miss becomes a step if that is cheap or `max_size` is
+            given, and is otherwise solved for when `at_size` asks.
         max_size: Lower λ only until more than this many features are selected, and leave out
             that step and those below it.
         solver: "coordinate_descent" and "proximal_gradient" are the solvers of chapter 5, and
@@ -96,23 +95,28 @@ def lasso_path(
     objective: PenalisedCost, lams: Floats | None, max_size: int | None, solver: str, method: str
 ) -> Path:
     """The path down the given `lams`, or down the default grid with its missing sizes added."""
-    if solver == "exact":
-        solve = exact_solver(objective)
-    else:
-        solve = partial(warm_starts, objective, DESCENTS[solver])
+    solve = _solver(objective, solver)
     fits = solve_down(objective, solve, lasso_grid(objective) if lams is None else lams, max_size)
-    notes = []
-    if lams is None:
-        largest = USUAL_SIZE if max_size is None else max_size
-        depth = 1e-8 if solver == "exact" else 1e-4  # descent slows as λ falls
-        fits |= _missing_sizes(objective, solve, fits, largest, depth)
-        notes = _skipped_size_notes(fits) if max_size is None else []
+    # Adding the missing sizes is cheap on a short path, or where λ can be read off between bends.
+    refine = lams is None and (max_size is not None or suits_homotopy(objective))
+    if refine:
+        largest = len(objective.problem.usable) if max_size is None else max_size
+        fits |= find_sizes(objective, solve, solver, fits, range(largest + 1))
     if max_size is not None:
         fits = {lam: fit for lam, fit in fits.items() if len(fit.support) <= max_size}
         if not fits:
             raise ValueError(f"even the largest of lams selects more than max_size = {max_size}")
     order = sorted(fits, reverse=True) if lams is None else lams
-    return lambda_path(objective, [(lam, fits[lam]) for lam in order if lam in fits], method, notes)
+    path = lambda_path(objective, [(lam, fits[lam]) for lam in order if lam in fits], method)
+    if lams is None and not refine:
+        path._finder = SizeFinder(objective, partial(_solver, objective, solver), solver, fits)
+    return path
+
+
+def _solver(objective: PenalisedCost, name: str) -> Solver:
+    if name == "exact":
+        return exact_solver(objective)
+    return partial(warm_starts, objective, DESCENTS[name])
 
 
 def lasso_grid(objective: PenalisedCost) -> Floats:
@@ -137,59 +141,3 @@ def exact_solver(objective: PenalisedCost) -> Solver:
             yield from Rotated(objective).fits(lams[-1:])
 
     return solve
-
-
-def _missing_sizes(
-    objective: PenalisedCost, solve: Solver, fits: dict[float, Fit], largest: int, depth: float
-) -> dict[float, Fit]:
-    """One more λ, with its minimum, for each size up to `largest` that the falling `fits` lack."""
-    P, lam_max = len(objective.y), objective.lam_max
-    equations = (P - 1) * max(objective.y[0].size - 1, 1)  # more features than this add nothing
-    largest = min(largest, len(objective.problem.usable), equations) if lam_max else 0
-    supports = {lam: set(fit.support.tolist()) for lam, fit in fits.items()}
-    missing, added = set(range(largest + 1)) - set(map(len, supports.values())), {}
-
-    def attempt(lam: float, fit: Fit) -> bool:
-        """Keep the fit if its size is wanted. Only one that converged says anything of sizes."""
-        if fit.violation > tolerance(lam, lam_max):
-            return False
-        supports[lam] = set(fit.support.tolist())
-        if len(fit.support) in missing:
-            missing.remove(len(fit.support))
-            added[lam] = fit
-        return True
-
-    def may_hide_a_size(high: float, low: float) -> bool:
-        """Features leave as well as enter, so it could be anything from S ∩ T up to S ∪ T."""
-        S, T = supports[high], supports[low]
-        tied = high - low <= tolerance(high, lam_max)
-        return not tied and not missing.isdisjoint(range(len(S & T), len(S | T) + 1))
-
-    # The last features may enter below the grid, so halve λ down to `depth` of its largest.
-    lower = min(fits) / 2.0 ** np.arange(1, 30)
-    lower = lower[lower > depth * lam_max]
-    for lam in lower.tolist():
-        if max(map(len, supports.values())) >= largest:
-            break
-        if not attempt(lam, next(solve(np.array([lam])))):
-            break
-    # Then bisect every gap that may hide a size, all in one pass down the path.
-    gaps = list(pairwise(supports))
-    while gaps := [gap for gap in gaps if may_hide_a_size(*gap)]:
-        middles = np.mean(gaps, axis=1)
-        found = progress(solve(middles), "Finding every size", len(gaps))
-        solved = zip(gaps, middles.tolist(), found, strict=True)
-        gaps = [
-            half
-            for (high, low), lam, fit in solved
-            if attempt(lam, fit)
-            for half in [(high, lam), (lam, low)]
-        ]
-    return added
-
-
-def _skipped_size_notes(fits: dict[float, Fit]) -> list[str]:
-    """Say so if the path outgrows the sizes that the default grid is refined for."""
-    if max(len(fit.support) for fit in fits.values()) <= USUAL_SIZE:
-        return []
-    return [f"Sizes above {USUAL_SIZE} may be skipped: lasso(max_size=k) finds each one up to k."]

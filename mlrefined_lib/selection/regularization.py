@@ -17,7 +17,7 @@ from ..optimize.optimality import Fit, PenalisedCost
 from ..tuned.ridge import Rotated
 from .best_subset import SubsetSearch
 from .lambda_path import Solver, falling_grid, lambda_path, solve_down
-from .lasso import DESCENTS, SOLVERS, lasso_grid, lasso_path, warm_starts, exact_solver
+from .lasso import DESCENTS, SOLVERS, exact_solver, lasso_grid, lasso_path, warm_starts
 from .penalised_descent import descent_path
 from .ridge import ridge_grid, ridge_solver
 
@@ -67,7 +67,7 @@ def regularization_path(
             The ℓ0 path picks among the subsets of `best_subset`, and is exact when they are.
         lams: By default 50 values that fall from where the weights vanish, or all but vanish,
             to 0.001 of that (0.01 for ℓ1 with more features than points; less for ridge and ℓ0).
-            For ℓ1, more are added for the sizes that those miss, as in `lasso`.
+            For ℓ1, `at_size` also reaches the sizes that those miss, as in `lasso`.
         solver: "exact" gives true zeros, and meets the optimality conditions to 1e-6 of the
             largest useful λ or warns. So do "proximal_gradient" and "coordinate_descent", more
             slowly, but neither takes ℓ0 and the second does not take "l2". "gradient_descent"

@@ -45,7 +45,7 @@ def descend_bound(
     now, eta = train(X, Y, kernel, theta), MAX_STEP
     yield now
     for t in count():
-        gradient = bound_gradient(X, kernel, now)
+        gradient = bound_gradient(X, Y, kernel, now)
         if t < hold_C:
             gradient[-1] = 0
         steepest = np.abs(gradient).max()
@@ -73,13 +73,13 @@ def train(
     return Trained(theta, machines, ball, ball.radius_squared * W2)
 
 
-def bound_gradient(X: Floats, kernel: Kernel, now: Trained) -> Floats:
+def bound_gradient(X: Floats, Y: Floats, kernel: Kernel, now: Trained) -> Floats:
     """∂ log T/∂θ, shape (N + 1,), with the multipliers α and β held at their optima.
 
     ∂ log T = Σ_pq M_pq ∂(K + I/C)_pq,  where  M = (diag(β) - ββᵀ)/R² - uuᵀ/W²
     """
     Z, C = X * np.exp(now.theta[:-1]), np.exp(now.theta[-1])  # the scaled points, (P, N)
-    U, W2 = now.machines.U, np.abs(now.machines.U).sum()  # U is (P, machines), and W² = Σα
+    U, W2 = now.machines.U, np.sum(Y * now.machines.U)  # U is (P, machines), and W² = Σα
     beta, R2 = now.ball.beta, now.ball.radius_squared
 
     if isinstance(kernel, Linear):  # the sum has a closed form, and M is never needed

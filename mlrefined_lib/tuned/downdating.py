@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
 from ..core.problem import Problem, signed_targets
-from ..core.ranking import TIE
+from ..core.ranking import TIE, largest_first
 from ..learners.inspection import Summary
 from ..learners.kernel_machine import Expansion, KernelMachine
 from ..learners.protocol import Learner
@@ -22,6 +22,20 @@ from .gram import Dense
 Round: TypeAlias = tuple[Indices, Floats, Summary]
 
 SHORTEST_RUN, LONGEST_RUN = 8, 128  # rounds to look ahead: fewer would not repay the inverse
+
+
+def eliminate_by_downdating(
+    learner: KernelMachine, X: Floats, Y: Floats, features: Indices
+) -> Iterator[tuple[int, float, Expansion]]:
+    """The first saving alone. Yield each feature as it goes, its w², and the machine before."""
+    K, U = X[:, features] @ X[:, features].T, None
+    while len(features):
+        fit = learner.solve(Dense(K), Y, start=U)  # the warm start
+        squares = ((X[:, features].T @ fit.U) ** 2).sum(axis=1)
+        weakest = largest_first(squares)[-1]
+        n, features, U = features[weakest], np.delete(features, weakest), fit.U
+        yield n, squares[weakest], fit
+        K -= np.outer(X[:, n], X[:, n])  # the downdate
 
 
 def eliminate_quickly(
@@ -38,11 +52,11 @@ def eliminate_quickly(
             t += 1
         Y = y[:, None] if problem.classes is None else signed_targets(y)
         factor = 0.5 if criterion == "objective" else len(X)
-        features = yield from eliminate_by_downdating(learner, X, Y, features, t, factor)
+        features = yield from _downdated_rounds(learner, X, Y, features, t, factor)
     yield from eliminate(learner, problem, features, sizes[t:], criterion)
 
 
-def eliminate_by_downdating(
+def _downdated_rounds(
     learner: KernelMachine, X: Floats, Y: Floats, features: Indices, rounds: int, factor: float
 ) -> Generator[Round, None, Indices]:
     """Yield so many rounds, with the score `factor` × w², and return the features left.

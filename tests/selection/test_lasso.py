@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 from itertools import islice
 
@@ -65,7 +66,7 @@ def test_a_softmax_path_has_every_size_that_a_fine_grid_finds(name):
     data = wide if name == "wide" else ml.load_dataset(name)
     path = ml.lasso(data)
     fine = ml.lasso(data, lams=path.knob[0] * np.geomspace(1, 1e-5, 400))
-    assert set(fine.sizes) <= set(path.sizes) == set(range(path.sizes.max() + 1))
+    assert all(len(path.at_size(k).support) == k for k in range(fine.sizes.max() + 1))
 
 
 def test_features_that_enter_together_skip_a_size_and_near_ties_do_not():
@@ -74,11 +75,13 @@ def test_features_that_enter_together_skip_a_size_and_near_ties_do_not():
     assert ml.lasso(T, np.array(T) @ [1, 1.00001]).at_size(1).names == ["x1"]
 
 
-def test_a_long_path_says_which_sizes_it_skips_and_max_size_finds_them(monkeypatch):
-    monkeypatch.setattr(lasso_module, "USUAL_SIZE", 20)
+def test_a_wide_path_solves_for_a_missing_size_only_when_asked():
     data = ml.make_correlated(100, 300)
-    path = ml.lasso(data)
-    assert set(range(21)) <= set(path.sizes) and len(path) < 70 and "above 20" in path.notes[0]
+    path = pickle.loads(pickle.dumps(ml.lasso(data)))
+    k = min(set(range(80)) - set(path.sizes))
+    step = path.at_size(k)
+    np.testing.assert_allclose(step.weights, ml.lasso(data, lams=[step.knob])[0].weights, atol=1e-6)
+    assert len(step.support) == k and len(path) == 50
     assert set(ml.lasso(data, max_size=80).sizes) == set(range(81))
 
 

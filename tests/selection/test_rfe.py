@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 import mlrefined_lib as ml
 from mlrefined_lib.learners.svm import SVM
 from mlrefined_lib.selection.rfe import eliminate
+from mlrefined_lib.tuned.downdating import eliminate_by_downdating
 
 
 def make_data(P, N, task, seed=0):
@@ -215,3 +216,10 @@ def test_leukemia_selected_once_and_inside_each_fold():
                 )
     # As with scikit-learn's SVC at tol=1e-9. Its default tolerance makes a third error at 16.
     assert errors.tolist() == [[1, 0, 0, 0, 0], [5, 3, 2, 2, 2]]
+
+
+def test_plain_downdating_drops_the_features_that_rfe_drops():
+    data = ml.make_correlated(15, 40, task="classification")
+    problem = ml.prepare(data)
+    rounds = eliminate_by_downdating(ml.svm(), problem.X, problem.y[:, None], problem.usable)
+    assert [n for n, _, _ in rounds] == list(ml.rfe(data).order[::-1])

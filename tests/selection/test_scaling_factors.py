@@ -24,7 +24,7 @@ def test_the_gradient_matches_finite_differences_with_retraining(kernel, machine
         return np.log(total)
 
     K, h = ml.svm(kernel=kernel, gamma=0.3).kernel_for(4), 1e-5
-    gradient = bound_gradient(X, K, train(X, Y, K, theta))
+    gradient = bound_gradient(X, Y, K, train(X, Y, K, theta))
     slopes = [(log_bound(theta + e) - log_bound(theta - e)) / (2 * h) for e in h * np.eye(5)]
     assert gradient == pytest.approx(slopes, abs=1e-6)
     if kernel != "linear":

@@ -52,7 +52,7 @@ def _descend(
     first = train(X, Y, Linear(), theta)
     for _ in range(steps):
         now = train(X, Y, Linear(), theta) if retrain else first._replace(theta=theta)
-        theta = theta - slip * eta * np.append(bound_gradient(X, Linear(), now)[:-1], 0)
+        theta = theta - slip * eta * np.append(bound_gradient(X, Y, Linear(), now)[:-1], 0)
     return np.exp(theta[:-1])
 
 
