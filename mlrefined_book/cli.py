@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from mlrefined_lib import __version__
 
-from . import select_command
+from . import predict_command, select_command
 from .source import find_source
 
 INTERRUPTED = 130  # the shell's convention for Ctrl-C
@@ -78,6 +78,8 @@ def _parser() -> argparse.ArgumentParser:
 
     select = command("select", select_command.run, "select features from your own table")
     select_command.add_arguments(select)
+    predict = command("predict", predict_command.run, "predict a new table with a saved model")
+    predict_command.add_arguments(predict)
     return parser
 
 

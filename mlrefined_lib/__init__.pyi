@@ -36,6 +36,7 @@ from .optimize.coordinate import coordinate_descent as coordinate_descent
 from .optimize.descent import gradient_descent as gradient_descent
 from .optimize.newton import newtons_method as newtons_method
 from .optimize.proximal import proximal_gradient as proximal_gradient
+from .report.model import load_model as load_model
 from .report.selecting import select_features as select_features
 from .selection.best_subset import best_subset as best_subset
 from .selection.boosting import boosting as boosting

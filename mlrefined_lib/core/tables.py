@@ -9,6 +9,10 @@ from typing import TypeAlias
 Row: TypeAlias = Sequence[object]
 
 
+class Digits(str):
+    """A number that is already written out. A table aligns it as it does any number."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows of numbers and text under a title. A row of None stands for rows left out."""
@@ -65,7 +69,7 @@ class Table:
     def _sides(self) -> list[str]:
         """The side that each column is aligned to."""
         first = next((row for row in self.rows if row is not None), self.header)
-        return ["right" if isinstance(cell, Real) else "left" for cell in first]
+        return ["right" if isinstance(cell, Real | Digits) else "left" for cell in first]
 
 
 def format_cell(cell: object) -> str:

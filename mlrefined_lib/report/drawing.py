@@ -1,76 +1,215 @@
-"""The report's own slider: what would have been chosen at each size."""
+"""The report's slider: what each size would have chosen. Only its still needs matplotlib."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from html import escape
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..assessment.results import sources_of
-from ..core.dataset import Dataset
+from ..core.tables import html_text
+from ..core.wording import counted
+from ..figures.path_view import value_axis
 from ..figures.picture import Picture
-from ..figures.slider import slider
-from ..figures.style import (
-    BLUE,
-    CLASS_MARKERS,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PURPLE,
-    plot_name,
-)
-from .choice import Choice
+from ..figures.slider import figure
+from ..figures.style import BLUE, CLASS_COLOURS, GREY, INK, plot_name, plot_text
+from .digits import rounded
+from .summary import baseline_name, shown_error, shown_name
+
+if TYPE_CHECKING:
+    from .result import Selection
 
 BARS = 12
-FRAMES = 10
+HOLLOW = f"background:#fff;border:1px solid {GREY}"
 
 
-def size_slider(
-    choice: Choice,
-    curves: Mapping[str, Mapping[int, float]],
-    errors: Mapping[str, float],
-    data: Dataset,
-    error_name: str,
-) -> Picture:
+@dataclass(frozen=True)
+class Line:
+    """An error at each size. A baseline is a level line with `dashes`."""
+
+    name: str
+    colour: str
+    errors: dict[int, float]
+    dashes: str = "none"
+
+
+@dataclass(frozen=True)
+class Bar:
+    """How often a column was chosen on the halves, and whether it was on all the rows."""
+
+    column: str
+    share: float
+    chosen: bool
+
+
+def size_slider(result: "Selection") -> Picture:
     """Error against size for each method, beside the winner's selection frequencies."""
-    nearest = sorted(choice.supports, key=lambda size: abs(np.log(size / choice.size)))
-    sizes = sorted(nearest[:FRAMES])
-    shares = {size: choice.frequencies(size, data.sources) for size in sizes}
-    columns = list(dict.fromkeys([*shares[choice.size], *shares[sizes[-1]]]))[:BARS]
-    labels = [plot_name(name, 13, 8) for name in columns]
-    largest = max(max(curve) for curve in curves.values())
-    ticks = [k for k in (1, 2, 3, 5, 10, 20, 50) if k <= largest]
-
-    def draw(size: int, left: Any, right: Any) -> None:
-        styles = zip((BLUE, ORANGE, GREEN, PURPLE), CLASS_MARKERS, strict=False)
-        for (name, curve), (colour, marker) in zip(curves.items(), styles, strict=False):
-            left.plot(
-                *zip(*curve.items(), strict=True), color=colour, marker=marker, ms=3, label=name
-            )
-        left.axhline(errors["none"], color=GREY, ls=":", label="no features")
-        left.axhline(errors["all"], color=GREY, ls="--", label="all features")
-        left.plot(size, curves[choice.method][size], "o", ms=11, mfc="none", mec=INK)
-        left.set(xscale="log", xlabel="features", ylabel=error_name, ylim=(0, 1.5 * errors["none"]))
-        left.set_xticks(ticks, map(str, ticks))
-        left.minorticks_off()
-        left.legend(loc="upper center", ncols=2, fontsize=8, columnspacing=0.8, handlelength=1.5)
-
-        chosen = sources_of(choice.supports[size], data.sources)
-        for place, column in enumerate(columns):
-            look = {"color": BLUE} if column in chosen else {"fill": False, "edgecolor": GREY}
-            right.barh(place, shares[size].get(column, 0), **look)
-        right.set_yticks(range(len(columns)), labels)
-        right.set(xlim=(0, 1.02), ylim=(max(len(columns), 4) - 0.4, -0.6), xlabel="share of halves")
-
-    return slider(
-        draw,
-        sizes,
-        label="features",
-        start=sizes.index(choice.size),
-        panels=2,
-        caption=f"Left: cross-validated error by size, with a ring on {choice.method}. The lowest"
-        " point flatters, since it was picked for being lowest. Right: how often each column is"
-        " chosen on a random half. Filled bars are those chosen on all the rows.",
-        alt="Error curves of each method against the number of features, beside bars that show"
-        " how often each column is chosen.",
+    sizes, lines = sorted(result.choice.supports), _lines(result)
+    chart, bars = _Chart(lines, shown_name(result)), _bars(result, sizes)
+    errors = next(line.errors for line in lines if line.name == result.method)
+    frames = [
+        [
+            chart.opening(),
+            chart.closing(size, errors[size] if result.found else None),
+            _panel(bars[size]),
+        ]
+        for size in sizes
+    ]
+    caption = (
+        "Each method's error by size, and how often each column is chosen on a random half of the"
+        f" rows by {result.method}. "
+    ) + (
+        "Filled bars are those chosen on all the rows. The lowest error flatters, since it was"
+        " picked for being lowest."
+        if result.found
+        else "These are not findings: a method that must pick something does so even from noise."
     )
+    if len(set(result.data.sources)) < len(result.data.names):
+        caption += " The size counts each indicator, such as one level of a category, separately."
+    alt = "Error curves of each method against the size, beside bars for each column."
+    size = result.choice.size
+    draw = partial(_draw_still, lines, bars[size], chart)
+    readouts = [_readout(result, size, errors[size]) for size in sizes]
+    return Picture(
+        frames,
+        readouts,
+        sizes.index(size),
+        "size",
+        caption,
+        alt,
+        lambda: figure(draw, panels=2).png,
+        "path",
+    )
+
+
+def _lines(result: "Selection") -> list[Line]:
+    """Each method's curve, and then the two baselines."""
+    lines = [
+        Line(name, colour, {size: shown_error(result, error) for size, error in curve.items()})
+        for (name, curve), colour in zip(result.curves.items(), cycle(CLASS_COLOURS))
+    ]
+    ends = (1, max(2, *(max(curve) for curve in result.curves.values())))
+    for key, name, dashes in [
+        ("none", baseline_name(result), "2 3"),
+        ("all", "all features", "7 4"),
+    ]:
+        lines.append(
+            Line(name, INK, dict.fromkeys(ends, shown_error(result, result.errors[key])), dashes)
+        )
+    return lines
+
+
+def _bars(result: "Selection", sizes: list[int]) -> dict[int, list[Bar]]:
+    """For each size, a bar for the same columns. None is marked as chosen if nothing was found."""
+    choice, sources = result.choice, result.data.sources
+    shares = {size: choice.frequencies(size, sources) for size in sizes}
+    columns = list(dict.fromkeys([*shares[choice.size], *shares[sizes[-1]]]))[:BARS]
+    bars = {}
+    for size in sizes:
+        chosen = sources_of(choice.supports[size], sources) if result.found else []
+        bars[size] = [Bar(name, shares[size].get(name, 0), name in chosen) for name in columns]
+    return bars
+
+
+def _readout(result: "Selection", size: int, error: float) -> list[str]:
+    columns = len(sources_of(result.choice.supports[size], result.data.sources))
+    return [f"size = {size}", counted(columns, "column"), f"error = {rounded(error)}"]
+
+
+class _Chart:
+    """The lines as HTML, in the layout of a Path's slider. Sizes are on a log scale."""
+
+    def __init__(self, lines: list[Line], title: str) -> None:
+        self.lines, self.title = lines, title
+        self.largest, none = max(lines[-1].errors), lines[-2].errors[1]
+        errors = [error for line in lines for error in line.errors.values()]
+        # One wild fit must not flatten the rest.
+        self.span = min(0, *errors), min(max(errors), none + abs(none) / 2)
+        self.axis = value_axis(np.array(self.span, dtype=float), title)
+        self.sizes = [k for k in (1, 2, 3, 5, 10, 20, 50) if k <= self.largest]
+
+    def x(self, size: int) -> str:
+        """Per cent from the left."""
+        return f"{100 * np.log(size) / np.log(self.largest):.1f}"
+
+    def y(self, error: float) -> str:
+        """Per cent from the top."""
+        return f"{100 * (1 - np.interp(error, self.span, self.axis.places)):.1f}"
+
+    def opening(self) -> str:
+        """The lines and the ticks, left open for `closing`."""
+        ticks = [(f"{100 * (1 - up):.1f}", _in_full(text)) for up, text in self.axis.ticks]
+        paths = [f'<path d="M0 {top}H100" stroke="#E6E9ED"/>' for top, _ in ticks]
+        for line in self.lines:
+            points = "L".join(f"{self.x(k)} {self.y(error)}" for k, error in line.errors.items())
+            paths.append(f'<path d="M{points}h0" {_stroke(line)}/>')
+        labels = [f'<div class="mlr-y" style="top:{top}%">{text}</div>' for top, text in ticks]
+        labels += [f'<div class="mlr-x" style="left:{self.x(k)}%">{k}</div>' for k in self.sizes]
+        margin = 0.6 + 0.6 * max((len(text) for _, text in ticks), default=0)
+        return (
+            f'<div class="mlr-chart"><div class="mlr-title">{html_text(self.title)}</div>'
+            f'<div class="mlr-plot" style="--margin:{margin:.1f}em"><svg viewBox="0 0 100 100"'
+            f' preserveAspectRatio="none">{"".join(paths)}</svg>{"".join(labels)}'
+        )
+
+    def closing(self, size: int, error: float | None) -> str:
+        """The marker of this size, with a dot at any chosen error, and the legend."""
+        left = f"left:{self.x(size)}%"
+        dot = "" if error is None else f"{left};top:{self.y(error)}%;background:{INK}"
+        legend = " ".join(
+            '<span style="display:inline-block;margin:0 .4em"><svg width="22" height="8">'
+            f'<path d="M1 4H21" {_stroke(line)}/></svg> {html_text(line.name)}</span>'
+            for line in self.lines
+        )
+        return (
+            f'<div class="mlr-marker" style="{left}"></div>'
+            + f'<div class="mlr-dot" style="{dot}"></div>' * bool(dot)
+            + f'</div><div class="mlr-foot">size<br>{legend}</div></div>'
+        )
+
+
+def _in_full(tick: str) -> str:
+    """A tick's label without an exponent."""
+    return rounded(float(tick.replace("−", "-")), 2) if "e" in tick else tick
+
+
+def _stroke(line: Line) -> str:
+    look = 'stroke-width="2.2" stroke-linecap="round"' if line.dashes == "none" else ""
+    return f'stroke="{line.colour}" stroke-dasharray="{line.dashes}" {look}'
+
+
+def _panel(bars: list[Bar]) -> str:
+    """The bars as HTML."""
+    rows = "".join(
+        f'<div class="mlr-name" title="{escape(bar.column)}">{html_text(bar.column)}</div>'
+        f'<div class="mlr-track"><div class="mlr-bar" style="left:0;width:{bar.share:.1%};'
+        f'{f"background:{BLUE}" if bar.chosen else HOLLOW}"></div></div>'
+        f'<div class="mlr-value">{bar.share:.0%}</div>'
+        for bar in bars
+    )
+    return (
+        '<div class="mlr-bars"><div class="mlr-title">share of halves that choose it</div>'
+        f'<div class="mlr-rows" style="--line:0%">{rows}</div></div>'
+    )
+
+
+def _draw_still(lines: list[Line], bars: list[Bar], chart: _Chart, left: Any, right: Any) -> None:
+    """The opening frame, for a PNG."""
+    for line in lines:
+        dashes = "-" if line.dashes == "none" else (0, tuple(map(int, line.dashes.split())))
+        points = zip(*line.errors.items(), strict=True)
+        left.plot(*points, color=line.colour, ls=dashes, label=plot_text(line.name))
+    low, high = chart.span
+    left.set(
+        xscale="log", xlabel="size", ylabel=chart.title, ylim=(low, high + 0.45 * (high - low))
+    )
+    left.set_xticks(chart.sizes, map(str, chart.sizes))
+    left.minorticks_off()
+    left.legend(loc="upper center", ncols=2, fontsize=8, columnspacing=0.8, handlelength=1.5)
+    for place, bar in enumerate(bars):
+        look = {"color": BLUE} if bar.chosen else {"fill": False, "edgecolor": GREY}
+        right.barh(place, bar.share, **look)
+    right.set_yticks(range(len(bars)), [plot_name(bar.column, 13, 8) for bar in bars])
+    right.set(xlim=(0, 1.02), ylim=(max(len(bars), 4) - 0.4, -0.6), xlabel="share of halves")

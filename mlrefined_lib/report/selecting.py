@@ -1,26 +1,35 @@
 """Choose a method and a size by cross-validation, and hold rows out from that choice too."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from ..assessment.running import checked_data, normalised_split, run_method
-from ..assessment.stability import random_halves
-from ..assessment.tasks import run_nested, run_tasks
-from ..core.arrays import Features, Floats, Indices, Target
+from ..assessment.intervals import confidence_intervals
+from ..assessment.running import checked_data, guessed_task_notes
+from ..core.arrays import Features, Floats, Indices, Labels, Target
 from ..core.checks import check_count
 from ..core.dataset import Dataset
-from ..core.folds import Split
+from ..core.folds import copy_notes
+from ..core.frames import check_same_order
+from ..core.path import Path
+from ..core.scores import Scoring, make_scorer
+from ..core.tables import Table
+from ..tables.findings import diagnose, without_wild_cells
+from ..tables.wording import fold, no_such
 from .choice import Choice
-from .folding import Design, make_design
-from .models import Predictor, predict_linear
-from .recipes import SCREEN, Recipe, recipes_for, screened, subsets
+from .contest import Contest
+from .digits import rounded
+from .recipes import Recipe, linear_learner, recipes_for
+from .refitting import refit
 from .result import Selection
+from .sampling import usable_rows
+from .screening import SCREEN, Screened
 
-HALVES = 40
 FEWEST_UNITS = 12  # with fewer rows or groups, even a perfect model may fail the test of a gain
 
 
@@ -28,22 +37,31 @@ def select_features(
     X: Features,
     y: Target = None,
     *,
+    always: str | int | Iterable[str | int] = (),
+    scoring: Scoring | None = None,
+    repeats: int = 1,
     groups: Any = None,
     times: Any = None,
     seed: int = 0,
     executor: Executor | None = None,
 ) -> Selection:
-    """Select features with no settings to choose, and say whether the result can be trusted.
+    """Select features with no settings to choose, fit a model, and say whether to trust them.
 
     Four methods compete at many sizes: Gram-Schmidt, the lasso (the F test for three classes or
     more), a search among curves and products, and a tree. Cross-validation picks the smallest
     selection that is within a standard error of the best. That whole choice is repeated inside
-    five outer folds, whose error is compared with using no features and using all. The error is
-    the mean squared error, or the balanced error: the misclassified share of each class, averaged.
+    five outer folds, whose error is compared with using no features and using all. A cell far
+    from the rest of its column is reported, and treated as a gap.
 
     Args:
         X: A Dataset, as from `read_table`; or features of shape (P, N), with NaN for gaps.
         y: The target, unless `X` is a Dataset.
+        always: Columns to keep in, by name or by their position in `X`. The rest are selected
+            given these, and the baseline is the best model of these alone.
+        scoring: As for `cross_validate`. By default the mean squared error or, for classes,
+            "balanced_error": the misclassified share of each class, averaged.
+        repeats: How many times to shuffle the rows into outer folds. More make the result depend
+            less on the seed, and take as many times as long.
         groups: One label a row; rows that share one are held out together.
         times: One number a row; later rows are then predicted from earlier ones. Both of these
             are taken from the Dataset if `read_table` was told their column.
@@ -51,139 +69,128 @@ def select_features(
         executor: Any `concurrent.futures` executor. It does not change the result.
 
     Returns:
-        A result that prints as a report. `selected` lists the chosen table columns, and is empty
-        if nothing beats the baseline; `support` holds their features' indices. `stability` maps
-        columns to the share of 40 random halves that chose them. `errors` and `standard_errors`
-        have the keys "selected", "all" and "none". `method` and `verdict` are text. `slider()`
-        shows every size, and `save("report.html")` writes one self-contained page.
+        A result that prints as a report. `selected` lists the chosen table columns, and holds
+        only `always` if nothing beats the baseline; `support` holds their features' indices.
+        `model` is the winning recipe refitted, as `load_model` describes. With no selection it is
+        the baseline, or the linear model of all the features if that beats the baseline.
+        `stability` maps columns to the share of 40 random halves that chose them. `errors` and
+        `standard_errors` have the keys "selected", "all" and "none". `method` and `verdict` are
+        text. `slider()` shows every size, and `save("report.html")` writes one page.
 
     >>> X = np.random.default_rng(0).normal(size=(60, 4))
-    >>> select_features(X, X[:, 1] * X[:, 3]).selected
-    ['x1', 'x3']
+    >>> result = select_features(X, X[:, 1] * X[:, 3])
+    >>> result.selected, result.model.predict([[0, 2, 0, -1.5]]).round(2)
+    (['x1', 'x3'], array([-3.]))
     """
-    table = checked_data(X, y)
-    notes: list[str] = []
-    groups, times = _row_labels("groups", groups, table), _row_labels("times", times, table)
-    design = make_design(table, groups, times, check_count("seed", seed, least=0), notes)
-    data, rows = design.data, np.arange(len(design.data.y))
-    if len(data.names) > SCREEN:
+    table = checked_data(X, y, groups=groups)
+    if times is not None:
+        check_same_order(X, times, "times")
+        table = replace(table, times=times)
+    check_count("seed", seed, least=0)
+    given, findings = _features_of(always, table), diagnose(table)
+    whole = without_wild_cells(table, findings)
+    if scoring is None:
+        scoring = "balanced_error" if whole.has_classes else "error"
+    scorer = make_scorer(scoring, whole.y, classes=whole.has_classes)
+    rows, notes = usable_rows(whole, balanced=scorer.balanced, seed=seed)
+    data = whole if len(rows) == len(whole.y) else whole.rows(rows)
+    scorer = make_scorer(scoring, data.y, classes=data.has_classes)  # less any class left out
+    notes += guessed_task_notes(table, X, None, None) + copy_notes(data)
+    if len(data.names) - len(given) > SCREEN:
         notes.append(f"Each fold first kept the {SCREEN} features that looked best taken singly.")
-    recipes = recipes_for(data)
 
-    outer = design.splits(rows)
-    inner = [design.splits(train) for train, _ in outer]
-    outer_losses, inner_losses, heard = run_nested(
-        partial(_losses, recipes), data, outer, inner, "Comparing", executor
-    )
-    # Each outer fold is scored on the candidate that its own inner folds prefer.
-    honest = [
-        losses[design.judge(splits).simplest_good(np.hstack(inside)) if splits else 0]
-        for losses, splits, inside in zip(outer_losses, inner, inner_losses, strict=True)
-    ]
-    judge, pooled = design.judge(outer), np.hstack(outer_losses)
-    everything, _ = run_tasks(_losses_with_all_features, data, outer, "All features", executor)
-    rivals = {"selected": np.hstack(honest), "all": np.hstack(everything), "none": pooled[0]}
+    contest = Contest(recipes_for(data, len(given)), given, scorer)
+    outcome = contest.run(data, repeats, seed, executor)
+    test, losses = outcome.test, outcome.losses
+    errors = {name: test.error(losses[name]) for name in losses}
+    wins = {(a, b) for a in losses for b in losses if test.beats(losses[a], losses[b])}
+    enough = bool(test.units.max() + 1 >= FEWEST_UNITS)
 
-    # The features to report come from all the rows, with the outer folds as their inner ones.
-    tried = _candidates(recipes)
-    recipe, size = tried[1 + judge.simplest_good(pooled[1:])]
-    assert recipe is not None
-    choice, more = _run_winner(design, recipe, size, executor)
+    recipe, size = contest.candidates[outcome.winner]
+    choice, warned = Choice.of(recipe, size, data, given, seed, executor)
+    promising = not enough and errors["selected"] < errors["none"] / 2
+    found = (("selected", "none") in wins or promising) and len(choice.supports[size]) > len(given)
+    support = choice.supports[size] if found else given
+    if found or ("all", "none") not in wins:
+        candidate = outcome.winner if found else outcome.baseline
+        learner, used = contest.candidates[candidate][0].learner, support
+        in_folds = [fold.supports[candidate] for fold in outcome.folds]
+    else:
+        learner, used = linear_learner(data), np.arange(len(data.names))
+        in_folds = [used] * len(outcome.folds)
+    by_candidate = dict(zip(contest.candidates, outcome.errors.tolist(), strict=True))
     return Selection(
         data=table,
+        support=support,
+        always=given,
+        model=refit(learner, used, data, scorer, zip(outcome.splits, in_folds, strict=True), whole),
         choice=choice,
-        curves={
-            r.name: {k: judge.error(pooled[tried.index((r, k))]) for k in r.sizes} for r in recipes
-        },
-        errors={name: judge.error(losses) for name, losses in rivals.items()},
-        standard_errors={name: judge.standard_error(losses) for name, losses in rivals.items()},
-        wins={(a, b) for a in rivals for b in rivals if judge.beats(rivals[a], rivals[b])},
-        enough=judge.units.max() + 1 >= FEWEST_UNITS,
-        held_out=design.describe(),
-        notes=(*notes, *heard, *more),
+        scorer=scorer,
+        curves={r.name: {k: by_candidate[r, k] for k in r.sizes} for r in contest.recipes},
+        errors=errors,
+        standard_errors={name: test.standard_error(losses[name]) for name in losses},
+        wins=wins,
+        enough=enough,
+        notes=(*notes, *outcome.notes, *warned),
+        findings=findings,
+        intervals=_intervals(recipe, size, data, given, seed) if found else None,
     )
 
 
-def _row_labels(name: str, given: Any, data: Dataset) -> Any:
-    """The "groups" or "times" of the rows: those given, or else the Dataset's own."""
-    given = getattr(data, name, None) if given is None else given
-    if given is None:
+def _features_of(always: Any, data: Dataset) -> Indices:
+    """Every feature of the columns that are named, in any letter case, or given by position."""
+    several = isinstance(always, Iterable) and not isinstance(always, str)
+    exact = dict(zip([*data.names, *data.sources], [*data.sources] * 2, strict=True))
+    loose, wanted = {fold(name): source for name, source in exact.items()}, set()
+    for item in always if several else [always] * (always is not None):
+        if isinstance(item, str):
+            if item not in exact and fold(item) not in loose:
+                raise ValueError(f"for always, {no_such('feature', item, data.sources)}")
+            wanted.add(exact[item] if item in exact else loose[fold(item)])
+        elif (
+            isinstance(item, Integral)
+            and not isinstance(item, bool)
+            and 0 <= int(item) < len(data.names)
+        ):
+            wanted.add(data.sources[int(item)])
+        else:
+            raise ValueError(
+                f"always must hold names, or positions below {len(data.names)}, but holds {item!r}"
+            )
+    if wanted == set(data.sources):
+        raise ValueError("always names every column, which leaves none to select from")
+    return np.flatnonzero([source in wanted for source in data.sources])
+
+
+def _intervals(
+    recipe: Recipe, size: int, data: Dataset, always: Indices, seed: int
+) -> Table | None:
+    """Confidence intervals, for a linear model of a quantity or two classes with rows enough."""
+    if recipe.learner != linear_learner(data):
         return None
-    values = np.asarray(given)
-    if values.shape != data.y.shape:
-        raise ValueError(
-            f"{name} must have one value for each of {len(data.y)} rows, not {values.shape}:"
-            " a column's name goes to read_table"
-        )
-    if name == "groups":
-        return values.astype(str)
-    if values.dtype.kind not in "iufM" or np.isnan(values).any():
-        raise ValueError("times must be numbers or NumPy dates, with none missing")
-    return values.astype(float)
-
-
-def _candidates(recipes: Sequence[Recipe]) -> list[tuple[Recipe | None, int]]:
-    """Every recipe at each of its sizes, smallest first, after the one with no features."""
-    pairs = [(recipe, size) for recipe in recipes for size in recipe.sizes]
-    return [(None, 0), *sorted(pairs, key=lambda pair: pair[1])]
-
-
-def _losses(recipes: Sequence[Recipe], data: Dataset, split: Split) -> Floats:
-    """Shape (candidates, held-out rows). Only the training rows select and fit."""
-    part, columns = screened(data, split[0])
-    chosen = {
-        (recipe, size): columns[support]
-        for recipe in recipes
-        for size, support in zip(recipe.sizes, subsets(recipe, part), strict=True)
-    }
-    used = np.unique(np.concatenate(list(chosen.values())))
-    Z, Z_new = normalised_split(data, *split, used)
-    known: dict[tuple[Predictor, bytes], Floats] = {}
-    losses = []
-    for recipe, size in _candidates(recipes):
-        predict = predict_linear if recipe is None else recipe.predict
-        at = np.searchsorted(used, [] if recipe is None else chosen[recipe, size])
-        if (key := (predict, at.tobytes())) not in known:  # methods often agree
-            known[key] = _loss(predict, Z[:, at], Z_new[:, at], data, split)
-        losses.append(known[key])
-    return np.array(losses)
-
-
-def _losses_with_all_features(data: Dataset, split: Split) -> Floats:
-    """Each held-out row's loss under the linear model, with no selection."""
-    Z, Z_new = normalised_split(data, *split, np.arange(len(data.names)))
-    return _loss(predict_linear, Z, Z_new, data, split)
-
-
-def _loss(predict: Predictor, Z: Floats, Z_new: Floats, data: Dataset, split: Split) -> Floats:
-    """Each held-out row's loss. With nothing to go on, guess the mean, or a class at random."""
-    y, y_new = data.y[split[0]], data.y[split[1]]
-    blind = not Z.any() or (y == y[0]).all()
-    if not data.has_classes:
-        return ((y.mean() if blind else predict(Z, y, Z_new, False)) - y_new) ** 2
-    if blind:
-        return np.full(len(y_new), 1 - 1 / len(np.unique(data.y)))
-    labels, codes = np.unique(y, return_inverse=True)
-    return (labels[predict(Z, codes, Z_new, True)] != y_new).astype(float)
-
-
-def _run_winner(
-    design: Design, recipe: Recipe, size: int, executor: Executor | None
-) -> tuple[Choice, list[str]]:
-    """Run the winner on all the rows, and on random halves of them."""
-    data = design.data
-    halves = random_halves(data, HALVES // 2, design.groups, design.seed)
-    samples = [np.arange(len(data.y)), *map(np.flatnonzero, halves)]
-    runs, notes = run_tasks(
-        partial(_subsets_on_rows, recipe), data, samples, "Resampling", executor
+    method = partial(_selection_as_path, recipe, size, always, data.task)
+    try:
+        found = confidence_intervals(method, data, size=size + len(always), seed=seed)
+    except ValueError:  # three classes or more, or too few rows
+        return None
+    bounds = np.column_stack([found.estimates, found.low, found.high])
+    rows = [[name, *map(rounded, row)] for name, row in zip(found.names, bounds, strict=True)]
+    note = (
+        "So that choosing a column cannot flatter its coefficient, columns were chosen again on one"
+        f" half of the rows, and measured on {len(found.rows):,} others. The columns and their"
+        " coefficients may therefore differ from the model's."
     )
-    whole, *others = (dict(zip(recipe.sizes, run, strict=True)) for run in runs)
-    part = screened(data, samples[0])[0]
-    path = run_method(recipe.method, part, max_size=recipe.sizes[-1])
-    return Choice(recipe.name, size, path, whole, others), notes
+    title = "How sure the coefficients are: 95% confidence intervals"
+    return (
+        Table(title, ["term", "coefficient", "from", "to"], rows, [note, *found.notes])
+        if rows
+        else None
+    )
 
 
-def _subsets_on_rows(recipe: Recipe, data: Dataset, rows: Indices) -> list[Indices]:
-    """The recipe's selection from these rows at each size, as columns of the whole table."""
-    part, columns = screened(data, rows)
-    return [columns[support] for support in subsets(recipe, part)]
+def _selection_as_path(
+    recipe: Recipe, size: int, always: Indices, task: str | None, X: Floats, y: Labels
+) -> Path:
+    """The recipe as a method, whose one step is its selection of this size."""
+    screened = Screened.of(Dataset(X, y, task=task), np.arange(len(y)), always)
+    return Path([screened.subsets(recipe)[size]])

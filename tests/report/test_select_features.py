@@ -1,13 +1,14 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import balanced_accuracy_score
 
 import mlrefined_lib as ml
-from mlrefined_lib.report import folding, models, recipes
-from mlrefined_lib.report.evidence import Judge
+from mlrefined_lib.report.sampling import usable_rows
+from mlrefined_lib.report.screening import SCREEN, Screened
 
 rng = np.random.default_rng(0)
 X, NOISE = rng.normal(size=(200, 6)), rng.normal(size=200)
@@ -39,8 +40,8 @@ def test_the_error_is_honest_on_wide_noise():
 def test_screening_keeps_lines_and_bends():
     wide = np.random.default_rng(1).normal(size=(150, 3000))
     data = ml.Dataset(wide, wide[:, 2900] + wide[:, 1700] ** 2, task="regression")
-    part, columns = recipes.screened(data, np.arange(150))
-    assert {1700, 2900} <= set(columns) and part.X.shape == (150, recipes.SCREEN)
+    part = Screened.of(data, np.arange(150), np.array([5]))
+    assert {5, 1700, 2900} <= set(part.columns) and part.data.X.shape == (150, SCREEN + 1)
 
 
 def test_repeated_subjects_fool_it_unless_they_are_grouped():
@@ -50,22 +51,27 @@ def test_repeated_subjects_fool_it_unless_they_are_grouped():
     assert not ml.select_features(rows, y, groups=subject).beats_baseline
 
 
-def test_time_order_never_trains_on_the_future_or_the_present():
-    times = np.random.default_rng(0).permutation(200) // 7
-    design = folding.make_design(ml.Dataset(X, NOISE), None, times.astype(float), 0, [])
-    outer = design.splits(np.arange(200))
-    for train, test in outer + [split for rows, _ in outer for split in design.splits(rows)]:
-        assert design.times[train].max() < design.times[test].min()
-    assert ml.select_features(X, X[:, 2] + 0.2 * NOISE, times=times).selected[0] == "x2"
+def test_times_may_come_in_any_order_and_the_earliest_may_tie():
+    times = np.maximum(np.random.default_rng(0).permutation(200) // 7, 8)
+    result = ml.select_features(X, X[:, 2] + 0.2 * NOISE, times=times)
+    assert result.selected[0] == "x2" and "later rows predicted from earlier" in repr(result)
 
 
-def test_a_long_table_is_sampled_but_keeps_its_rare_class():
-    y = np.r_[np.zeros(30_000), np.ones(40), 2]
-    notes = []
+def test_a_long_table_is_sampled_but_keeps_its_rare_class_or_its_shares():
+    y = np.r_[np.zeros(30_000), np.ones(60), 2]
     data = ml.Dataset(np.arange(len(y))[:, None], y, task="classification")
-    design = folding.make_design(data, None, None, 0, notes)
-    assert np.bincount(design.data.y.astype(int)).tolist() == [19_960, 40]
-    assert "2.0 (1 row)" in notes[0] and "20,000 of the 30,041" in notes[1]
+    rows, notes = usable_rows(data, balanced=True, seed=0)
+    assert np.bincount(y[rows].astype(int)).tolist() == [19_940, 60]
+    assert "2.0 (1 row)" in notes[0] and "20,000 of the 30,061" in notes[1]
+    assert y[usable_rows(data, balanced=False, seed=0)[0]].sum() == 40
+
+
+def test_probabilities_undo_a_sample_that_favours_a_rare_class(monkeypatch):
+    y = X[:, 0] + 0.5 * NOISE > 1
+    rows = np.flatnonzero(y | (np.arange(200) % 4 == 0))
+    monkeypatch.setattr("mlrefined_lib.report.selecting.usable_rows", lambda *_, **__: (rows, []))
+    shares = ml.select_features(X[:, :1], y).model.predict_proba(X[:, :1])[:, 1]
+    assert y[rows].mean() > 2 * y.mean() and abs(shares.mean() - y.mean()) < 0.04
 
 
 def test_a_tiny_table_names_its_category_with_a_caution():
@@ -85,6 +91,11 @@ def test_a_tiny_table_names_its_category_with_a_caution():
         (20, {"groups": "patient"}, "one value for each of 20 rows"),
         (20, {"times": np.zeros(20)}, "the same time"),
         (20, {"groups": np.arange(20), "times": np.arange(20)}, "not both"),
+        (20, {"always": "x9"}, "no feature 'x9'"),
+        (20, {"always": [6]}, "positions below 6"),
+        (20, {"always": range(6)}, "none to select"),
+        (20, {"scoring": "auc"}, "does not suit"),
+        (20, {"repeats": 0}, "repeats"),
     ],
 )
 def test_refusals(rows, options, message):
@@ -101,26 +112,123 @@ def test_constant_features_still_give_a_page():
     assert "Nothing beats the baseline" in ml.select_features(np.ones((20, 2)), NOISE[:20]).html()
 
 
-@pytest.mark.parametrize("shape", [(30, 5), (12, 40)])
-def test_ridge_minimises_generalised_cross_validation(shape):
-    (P, N), Z = shape, ml.normalise(np.random.default_rng(2).normal(size=shape))
-    Y = models.as_columns(Z[:, 0] + NOISE[:P], False)
-    maps = [np.linalg.solve(Z.T @ Z + P * lam * np.eye(N), Z.T) for lam in models.STRENGTHS]
-    scores = [np.sum((Y - Z @ A @ Y) ** 2) / max(P - 1 - np.trace(Z @ A), 0.5) ** 2 for A in maps]
-    np.testing.assert_allclose(models.ridge_weights(Z, Y), maps[np.argmin(scores)] @ Y, atol=1e-7)
+def test_always_keeps_a_column_in_and_selects_the_rest_given_it():
+    twins = np.column_stack([X[:, 0] + 0.3 * X[:, 4], X[:, :4]])  # x0 stands in for x1
+    y = twins[:, 1] + 0.5 * twins[:, 2] + 0.8 * NOISE
+    result = ml.select_features(twins, y, always=["X1", 4])
+    assert sorted(result.selected) == ["x1", "x2", "x4"] == result.model.columns
+    assert result.errors["none"] == pytest.approx(np.var(y - twins[:, 1]), rel=0.1)
+    assert "'x1', 'x4' alone" in result.verdict and "kept as asked" in repr(result)
+    assert [row[0] for row in result.intervals.rows] == ["x1", "x2", "x4"]
 
 
-def test_classes_are_predicted_as_by_discriminant_analysis_with_equal_priors():
-    Z, y = ml.normalise(X[:, :2]), np.digitize(X[:, 0] + 0.5 * NOISE, [0, 1.2])
-    ours = models.predict_linear(Z, y, Z, True)
-    theirs = LinearDiscriminantAnalysis(priors=np.ones(3) / 3).fit(Z, y).predict(Z)
-    assert np.mean(ours == theirs) > 0.98
-    error = Judge.of(y, np.arange(200), True).error(1.0 * (ours != y))
-    assert error == pytest.approx(1 - balanced_accuracy_score(y, ours))
+def test_always_finds_a_product_but_credits_no_column_with_its_own_curve():
+    few = X[:70, :3]
+    result = ml.select_features(few, few[:, 0] ** 2 + 0.3 * NOISE[:70], always="x0")
+    assert result.selected == ["x0"] and not result.beats_baseline
+    assert result.model.predict([[1.5, 0, 0]])[0] == pytest.approx(2.25, abs=0.5)
+    result = ml.select_features(few, few[:, 0] * few[:, 2] + 0.3 * NOISE[:70], always="x0")
+    assert result.selected == ["x0", "x2"]
 
 
-def test_a_gain_by_chance_is_rarely_believed():
-    draws = np.random.default_rng(3).normal(size=(500, 2, 60)) ** 2
-    judge = Judge.of(np.zeros(60), np.arange(60), False)
-    assert np.mean([judge.beats(a, b) for a, b in draws]) < 0.025
-    assert np.mean([judge.beats(a, 6 * b) for a, b in draws]) > 0.9
+@pytest.mark.parametrize("scoring", ["error", "auc", "log_loss"])
+def test_the_score_decides_what_is_measured_and_predicted(scoring):
+    y = X[:, 0] + 0.5 * NOISE > 0.8
+    result = ml.select_features(X[:, :1], y, scoring=scoring)
+    p, shares = y.mean(), result.model.predict_proba(X[:, :1])[:, 1]
+    blind = {"error": p, "auc": 0.5, "log_loss": -p * np.log(p) - (1 - p) * np.log(1 - p)}
+    assert result.selected == ["x0"]
+    assert result.errors["none"] == pytest.approx(blind[scoring], rel=0.01)
+    assert (result.model.predict(X[:, :1]) == (shares > (p if scoring == "auc" else 0.5))).all()
+
+
+def test_absolute_error_aims_for_the_median():
+    result = ml.select_features(X[:, :2], np.exp(NOISE), scoring="absolute_error")
+    assert not result.selected
+    assert result.model.predict(X[:1, :2])[0] == pytest.approx(np.median(np.exp(NOISE)))
+
+
+def test_repeats_shuffle_again_but_are_no_more_evidence():
+    y = X[:60, 0] + NOISE[:60]
+    once, thrice = (ml.select_features(X[:60, :2], y, repeats=r) for r in (1, 3))
+    assert once.errors["selected"] != thrice.errors["selected"]
+    assert thrice.standard_errors["none"] == pytest.approx(once.standard_errors["none"], rel=0.1)
+
+
+def test_a_chance_gain_in_classes_is_not_believed():
+    results = [
+        ml.select_features(np.random.default_rng(seed).normal(size=(19, 1)), np.arange(19) % 2)
+        for seed in range(8)
+    ]
+    assert any(r.errors["selected"] < r.errors["none"] - 0.05 for r in results)
+    assert not any(r.beats_baseline or r.selected for r in results)
+
+
+def test_copied_rows_of_noise_find_nothing():
+    result = ml.select_features(np.tile(X[:50, :3], (3, 1)), np.tile(NOISE[:50], 3))
+    assert not result.selected and "exact copies" in repr(result)
+
+
+def test_one_height_in_centimetres_is_named_and_spoils_nothing():
+    frame = pd.DataFrame({"height": 1.7 + 0.1 * X[:, 0], "waist": 90 + 10 * X[:, 1], "z": X[:, 2]})
+    frame["weight"] = 50 * frame.height + 0.7 * frame.waist + 3 * NOISE
+    frame.loc[17, "height"] = 175
+    result = ml.select_features(ml.read_table(frame, "weight"))
+    assert sorted(result.selected) == ["height", "waist"] and result.errors["selected"] < 12
+    assert "Row 17 has 175 in 'height'" in repr(result).partition("Keep:")[0]
+
+
+def test_all_the_features_are_handed_over_if_only_together_they_predict():
+    wide = np.random.default_rng(1).normal(size=(600, 150))
+    result = ml.select_features(wide[:100], wide[:100].sum(axis=1))
+    assert result.selected == [] and "keep them all" in result.verdict
+    assert np.corrcoef(result.model.predict(wide[100:]), wide[100:].sum(axis=1))[0, 1] > 0.6
+
+
+def test_the_report_opens_with_the_answer_in_the_targets_units():
+    frame = pd.DataFrame({"area": X[:, 0], "junk": X[:, 1], "zone": np.resize(list("abcd"), 200)})
+    price = 2e5 + 5e4 * frame.area + 9e4 * (frame.zone > "b") + 35e3 * NOISE
+    result = ml.select_features(
+        ml.read_table(frame.assign(price=[f"${p:.0f}" for p in price]), "price")
+    )
+    keep, left, error, verdict = repr(result).splitlines()[:4]
+    assert (keep, left) == ("Keep: area, zone", "Left out: junk")
+    assert f"about {round(result.errors['selected'] ** 0.5, -2):,.0f} $" in error
+    assert "2 of 3 columns" in verdict and len(result.support) > 2
+    assert "e+0" not in repr(result) + result.slider().html
+
+
+def test_nothing_found_shows_no_chosen_bar_and_no_rounding_noise():
+    result = ml.select_features(X[:45, :3], np.arange(45) % 3 == 0)
+    assert list(result.tables()[0].rows[-1]) == ["no features", "0.500", ""]
+    chosen = 'class="mlr-bar" style="left:0;width:100.0%;background:#0072B2'
+    assert (
+        "background:#0072B2" not in result.html()
+        and chosen in ml.select_features(X[:19], X[:19, 0]).html()
+    )
+
+
+def test_a_leak_comes_first_with_advice_for_every_leak():
+    frame = pd.DataFrame({"a": X[:60, 0], "b": X[:60, 1], "c": X[:60, 2], "y": NOISE[:60]})
+    frame["twice"], frame["it's y"] = 2 * frame.y, frame.y + 0.01 * X[:60, 3]
+    result = ml.select_features(ml.read_table(frame, "y", drop="c"))
+    assert repr(result).startswith("!!!") and result.verdict.startswith("Warning")
+    assert """drop=['c', 'twice', "it's y"]""" in repr(result).partition("Keep:")[0]
+    assert result.html().index('role="alert"') < result.html().index("Keep:")
+    plain = ml.select_features(frame.drop(columns="y"), frame.y)
+    assert """take 'twice', "it's y" out of X""" in repr(plain)
+
+
+def test_numpy_is_enough(tmp_path):
+    code = """
+import sys
+sys.modules.update(dict.fromkeys(["scipy", "pandas", "matplotlib", "sklearn", "ipywidgets"]))
+import numpy as np, mlrefined_lib as ml
+X = np.random.default_rng(0).normal(size=(24, 1))
+for y in (X[:, 0], X[:, 0] > 0, np.digitize(X[:, 0], [-0.5, 0.5]).astype(str)):
+    result = ml.select_features(X, y)
+    assert "mlr-chart" in result.html() and "mlr-chart" in result.slider().html
+    result.model.save("model.json")
+    ml.load_model("model.json").predict(X)
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)

@@ -1,0 +1,76 @@
+"""`mlrefined predict`: a saved model's prediction for each row of a new table."""
+
+import argparse
+import csv
+import io
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .select_command import FILE_OPTIONS, advice_as_flags, given
+
+FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")  # the last four are wide forms
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("model", type=Path, metavar="MODEL", help="as select --model saved it")
+    parser.add_argument("file", type=Path, metavar="NEW", help="a table with the model's columns")
+    parser.add_argument("--out", type=Path, metavar="OUT.csv", help="default: print them")
+    reading = parser.add_argument_group("reading the table")
+    for name, settings in FILE_OPTIONS.items():
+        reading.add_argument(f"--{name}", **settings)
+
+
+def run(args: argparse.Namespace) -> None:
+    """Write each row's number and identifiers, its prediction, and any class probabilities."""
+    from mlrefined_lib.report.advice import as_flags
+    from mlrefined_lib.report.destinations import PREDICTIONS
+    from mlrefined_lib.report.model import load_model
+
+    inputs = [args.model, args.file]
+    if args.out is not None:
+        PREDICTIONS.check(args.out, inputs)
+    model = load_model(args.model)
+    with advice_as_flags():
+        Z, rows, notes = model.read(args.file, **given(args, FILE_OPTIONS))
+    columns: dict[str, Sequence[Any]] = {"row": list(map(int, rows.numbers))}
+    for name in model.identifiers:
+        if rows.sheet is not None and rows.sheet.has(name):
+            columns[f"{name} (in the table)" if name == "row" else name] = rows.sheet.cells(
+                name
+            ).texts
+    columns[f"predicted {model.target}"] = model.predictor.predict(Z).tolist()
+    if model.classes is not None:
+        shares = model.predictor.predict_proba(Z).T.tolist()
+        columns |= {f"probability of {c}": p for c, p in zip(model.classes, shares, strict=True)}
+    for note in notes:
+        print(f"Note: {as_flags(note)}", file=sys.stderr)
+    text = csv_text(columns)
+    if args.out is None:
+        print(text, end="")
+    else:
+        # Without the byte-order mark, Excel misreads accents.
+        PREDICTIONS.write(args.out, text if text.isascii() else f"\ufeff{text}", inputs)
+        print(f"The predictions are in {args.out}")
+
+
+def csv_text(columns: Mapping[str, Sequence[Any]]) -> str:
+    """The columns as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+
+    >>> print(csv_text({"label": ["=1+1", "no"], "number": [-2, 0.5]}), end="")
+    "label","number"
+    "'=1+1",-2
+    "no",0.5
+    """
+
+    def as_text(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+    stream = io.StringIO()
+    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(map(as_text, columns))
+    writer.writerows(zip(*(map(as_text, cells) for cells in columns.values()), strict=True))
+    return stream.getvalue()

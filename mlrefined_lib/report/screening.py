@@ -1,0 +1,87 @@
+"""What a recipe's method is shown of some rows, and the subsets that are read off its path."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..assessment.running import run_method
+from ..core.arrays import Floats, Indices
+from ..core.blocks import blocks
+from ..core.dataset import Dataset
+from ..core.normalisation import Normaliser
+from ..core.path import Path
+from ..core.ranking import largest_first
+from .recipes import Recipe, centred_target
+
+SCREEN = 500  # a wider table is first cut to this many columns, inside each fold
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    """Some rows of a table, ready for any method to select from given the features `always`.
+
+    Those features are projected out of every other, so that a method is rewarded only for what
+    they leave unexplained. They stay on offer too, for a product or a tree to use.
+
+    Attributes:
+        data: The rows, normalised and projected, with at most `SCREEN` other features.
+        columns: The place of each of its features in the whole table.
+    """
+
+    data: Dataset
+    columns: Indices
+    always: Indices
+
+    @classmethod
+    def of(cls, data: Dataset, rows: Indices, always: Indices) -> Self:
+        """Keep the features with most to say about y in these rows, by a line or by a bend."""
+        y, N = data.y[rows], len(data.names)
+        given = _normalised(data, rows, always)
+        inverse = np.linalg.pinv(given, rcond=1e-10)
+
+        def remainder(columns: Indices) -> Floats:
+            Z = _normalised(data, rows, columns)
+            if len(always):
+                Z -= given @ (inverse @ Z)
+                Z[:, Z.std(axis=0) < 1e-7] = 0  # only rounding is left
+            return Z
+
+        others = np.setdiff1d(np.arange(N), always)
+        if len(others) > SCREEN:
+            Y, parts = centred_target(y, data.has_classes), blocks(len(others), len(y), 2**18)
+            merit = np.concatenate([_merit(remainder(others[part]), Y) for part in parts])
+            others = others[np.sort(largest_first(merit)[:SCREEN])]
+        columns, Z = np.append(always, others), np.hstack([given, remainder(others)])
+        names = [data.names[n] for n in columns.tolist()]
+        return cls(Dataset(Z, y, names, task=data.task), columns, always)
+
+    def path(self, recipe: Recipe) -> Path:
+        """The recipe's method, run as far as its largest size."""
+        return run_method(recipe.method, self.data, max_size=recipe.sizes[-1] + len(self.always))
+
+    def subsets(self, recipe: Recipe) -> dict[int, Indices]:
+        """For each of the recipe's sizes, `always` and at most that many others."""
+        path, given = self.path(recipe), len(self.always)
+        if path.order is not None:
+            order = path.order[path.order >= given]
+            chosen = [order[:size] for size in recipe.sizes]
+        else:  # of equally large subsets, the last on the path
+            steps = [np.arange(0), *(step.support[step.support >= given] for step in path)]
+            chosen = [
+                max((s for s in reversed(steps) if len(s) <= size), key=len)
+                for size in recipe.sizes
+            ]
+        supports = [np.union1d(self.always, self.columns[subset]) for subset in chosen]
+        return dict(zip(recipe.sizes, supports, strict=True))
+
+
+def _normalised(data: Dataset, rows: Indices, columns: Indices) -> Floats:
+    X = data.X[np.ix_(rows, columns)]
+    return Normaliser.fit(X).apply(X)
+
+
+def _merit(Z: Floats, Y: Floats) -> Floats:
+    """For each column z, its squared correlation with Y or that of |z|, up to a common factor."""
+    line, bend = (np.sum((Y.T @ T) ** 2, axis=0) / (T.var(axis=0) + 1e-9) for T in (Z, np.abs(Z)))
+    return np.maximum(line, bend)
