@@ -115,7 +115,7 @@ def _wild_cells(data: Dataset, columns: Sequence[Column]) -> Iterator[Finding]:
         # `missing` applies to every column, so it is offered only if it would blank no sound cell.
         marks = sorted(set(values))
         fixable = len(marks) <= 3 and n not in percentages and not _sound(marks, data)
-        fix = {"missing": [f"{mark:.15g}" for mark in marks]} if fixable else {}
+        fix = {"missing": [repr(mark).removesuffix(".0") for mark in marks]} if fixable else {}
         found = tuple(rows), tuple(values), tuple(positions)
         yield Finding("wild", (source or name,), sentence, fix, *found, n)
 

@@ -162,7 +162,10 @@ def _content_of(series: Any) -> Content:
     if kind == "m":
         return series.dt.total_seconds().to_numpy(dtype=float) / 3600, "number"
     values = zip(series.tolist(), series.isna().tolist(), strict=True)
-    return ["" if gap else cell_text(value) for value, gap in values], ""
+    texts = ["" if gap else cell_text(value) for value, gap in values]
+    # Digits that were kept as text for the sake of a leading zero are codes.
+    codes = "".join(texts).isdecimal() and any(len(text) > 1 and text[0] == "0" for text in texts)
+    return texts, "category" if codes else ""
 
 
 def _distinct_names(header: Sequence[str], expected: Expected, notes: list[str]) -> list[str]:

@@ -107,7 +107,7 @@ def test_a_repeated_quantity_names_no_subjects(rng):
 
 @pytest.mark.parametrize(
     ("unit", "wrong"),
-    [(1, [175]), (1, [168, 175, 190]), (100, [1.75]), (100, [1750]), (1, [-999] * 40)],
+    [(1, [175]), (1, [168, 175, 190]), (100, [1.75 + 1e-15]), (100, [1750]), (1, [-999] * 40)],
 )
 def test_wild_features_are_named_and_can_be_set_aside(rng, unit, wrong):
     height, waist = rng.normal(1.7, 0.09, 200), rng.normal(90, 10, 200)
@@ -115,6 +115,7 @@ def test_wild_features_are_named_and_can_be_set_aside(rng, unit, wrong):
     data = ml.Dataset(np.c_[waist, spoil(unit * height, len(wrong), np.resize(wrong, 200))], y)
     (finding,) = diagnose(data)
     assert (finding.kind, finding.columns, list(finding.values)) == ("wild", ("x1",), wrong)
+    assert [float(mark) for mark in finding.fix["missing"]] == sorted(set(wrong))
     clean = without_wild_cells(data, [finding])
     assert np.flatnonzero(np.isnan(clean.X[:, 1])).tolist() == list(range(len(wrong)))
 

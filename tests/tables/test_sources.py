@@ -131,6 +131,7 @@ def test_a_dataframes_types_are_facts():
     ]
     assert data.names[6:] == ["n", " When ", "wait"] and data.has_classes
     assert data.y.tolist() == frame.y.tolist()
+    assert ml.read_table(frame.assign(area=["01", "02"] * 3), "y").names[-1] == "area=02"
     assert not ml.read_table(frame, "y", task="regression").has_classes
     assert (
         len(set(ml.read_table(frame.assign(g=10**17 + np.arange(6)), "y", groups="g").groups)) == 6
