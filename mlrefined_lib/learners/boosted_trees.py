@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from ..core.arrays import Features, Floats, Labels, Target
+from ..core.arrays import Features, Floats, Indices, Labels, Target
 from ..core.checks import check_count, check_fraction, check_seed
 from ..core.columns import Columns
-from ..core.costs import Cost, choose_cost
+from ..core.costs import Cost, choose_cost, probabilities
 from ..core.dataset import as_dataset
 from ..core.problem import decode_predictions, training_set
 from ..core.progress import progress
@@ -18,6 +18,7 @@ from ..tuned.histogram_tree import HistogramTrees
 from .ensemble import Trees
 
 SAMPLE = 0.7  # the share of the points that each round draws
+DAMPING = 1.0  # added to a leaf's curvature, for classes: a ridge penalty on its step
 MOST_WORK = 2e11  # rounds × points × features × classes: about half an hour
 
 
@@ -25,21 +26,37 @@ def gradient_boosting_rounds(
     cost: Cost, grower: HistogramTrees, y: Floats, rate: float, rng: np.random.Generator
 ) -> Iterator[Trees]:
     """Yield each round's tree. y is (P,), or (P, classes) under the multiclass cost."""
-    P = len(y)
-    f = np.zeros(y.shape) + cost.best_bias(y)  # the predictions so far
+    f = np.zeros(y.shape) + cost.best_bias(y)  # the predictions so far, one a point
     while True:
-        residual = -cost.slope(f, y).reshape(P, -1)  # the way downhill, for each point
+        residual = -cost.slope(f, y)  # the way downhill, for each point
+        tree, leaf = grower.grow(residual, subsample(len(y), rng))  # by least squares
+        slope, curvature = leaf_derivatives(cost, f, y, leaf)
+        step = -rate * slope / curvature  # part of a Newton step, for each leaf
+        f = f + step[leaf]  # frozen: no later round revisits it
+        yield replace(tree, value=step.reshape(tree.value.shape))
+
+
+def subsample(P: int, rng: np.random.Generator) -> Indices:
+    """The points that choose one round's splits, drawn without replacement."""
+    return np.sort(rng.permutation(P)[: max(2, round(SAMPLE * P))])
+
+
+def leaf_derivatives(cost: Cost, f: Floats, y: Floats, leaf: Indices) -> tuple[Floats, Floats]:
+    """For each node, the summed slope and damped curvature of the points whose `leaf` it is.
+
+    A softmax cost has almost no curvature where the model is sure of itself, so without damping
+    one mistake there would make a huge step. Least squares needs none.
+    """
+    if y.ndim == 1:
         curvature = cost.curvature(f, y)
-        curvature = curvature[:, None] if y.ndim == 1 else np.einsum("pcc->pc", curvature)
-        drawn = np.sort(rng.permutation(P)[: max(2, round(SAMPLE * P))])
-        tree, leaf = grower.grow(residual, drawn)  # a least squares tree for the residuals
-        # Each leaf takes a Newton step for its points, shortened by the learning rate.
-        sums = np.zeros((2, *tree.value.shape))
-        np.add.at(sums[0], leaf, residual)
-        np.add.at(sums[1], leaf, curvature)
-        step = rate * sums[0] / (sums[1] + (cost.task == "classification") + 1e-300)
-        f = f + step[leaf].reshape(y.shape)
-        yield replace(tree, value=step)
+    else:  # each class steps alone, by the diagonal of the Hessian
+        shares = probabilities(f)
+        curvature = shares * (1 - shares)
+    slopes, curvatures = np.zeros((2, leaf.max() + 1, *y.shape[1:]))
+    np.add.at(slopes, leaf, cost.slope(f, y))
+    np.add.at(curvatures, leaf, curvature)
+    damping = DAMPING if cost.task == "classification" else 0.0
+    return slopes, np.where(curvatures + damping > 0, curvatures + damping, 1)  # no points, no step
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +113,8 @@ class BoostedTrees:
                 f"{self.rounds:,} rounds on {P:,} × {N:,} would take too long: use fewer rounds"
                 " or points, or cut the features down with filter_ranking first"
             )
-        grower = HistogramTrees(X, self.max_leaves, min_leaf=int(np.clip(P // 50, 2, 15)))
+        min_leaf = int(np.clip(P // 50, 2, 15))  # 2% of the points, within these limits
+        grower = HistogramTrees(X, self.max_leaves, min_leaf)
         rounds = gradient_boosting_rounds(
             cost, grower, y, self.rate, np.random.default_rng(self.seed)
         )
@@ -124,8 +142,6 @@ def boosted_trees(
     >>> boosted_trees().fit(X, np.abs(X[:, 0])).predict([[-0.5, 0, 0], [0.8, 0, 0]]).round(1)
     array([0.5, 0.8])
     """
-    rounds, max_leaves = (
-        check_count("rounds", rounds),
-        check_count("max_leaves", max_leaves, least=2),
-    )
+    rounds = check_count("rounds", rounds)
+    max_leaves = check_count("max_leaves", max_leaves, least=2)
     return BoostedTrees(rounds, check_fraction("rate", rate), max_leaves, check_seed(seed))

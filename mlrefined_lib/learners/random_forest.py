@@ -83,7 +83,8 @@ class RandomForest:
         """Draw a bootstrap sample for each tree, and grow the trees on the features as given."""
         data = as_dataset(X, y)
         X, target, classes = training_set(data, self.task)
-        (P, N), Y = X.shape, target[:, None] if classes is None else one_hot(target)
+        P, N = X.shape
+        Y = target[:, None] if classes is None else one_hot(target)  # shape (P, outputs)
         if P > MOST_POINTS or self.trees * Y.size / self.min_leaf > MOST_VALUES:
             raise ValueError(
                 f"{self.trees:,} trees on {P:,} points are too many to hold: use fewer trees or"
@@ -108,7 +109,7 @@ def random_forest(
     `importances` and `out_of_bag_error(X, y)`.
 
     Args:
-        trees: More trees lower the variance, and never overfit.
+        trees: More trees lower the variance, down to a limit, and do not add to overfitting.
         features: How many features a split tries: by default √N for classes and N / 3 for
             quantities. With all N, the forest is plain bagging. If none of them varies in a
             node, it tries as many again.

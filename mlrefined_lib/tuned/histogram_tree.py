@@ -40,7 +40,7 @@ class HistogramTrees:
             self.cells[:, n] = n * self.width + np.searchsorted(edges, X[:, n])
 
     def grow(self, Y: Floats, rows: Indices) -> tuple[Trees, Indices]:
-        """A tree for Y, (P, outputs), grown on `rows`; and the leaf of each of the P points.
+        """A tree for Y, (P,) or (P, outputs), grown on `rows`; and the leaf of every point.
 
         Its values are left at zero, for the caller to fill in.
         """
@@ -48,7 +48,7 @@ class HistogramTrees:
         feature, left = np.full((2, size), -1, np.intp)
         threshold, gain = np.zeros((2, size))
         self.unit = self.unit or np.abs(Y).max() or 1.0
-        R, nodes = np.ascontiguousarray(Y.T / self.unit), 1
+        R, nodes = np.ascontiguousarray(np.atleast_2d(Y.T) / self.unit), 1
         waiting: list[tuple[float, int, int, Indices, Floats]] = []
 
         def offer(node: int, rows: Indices, histogram: Floats) -> None:
