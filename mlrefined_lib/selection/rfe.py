@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,13 +14,16 @@ from ..core.path import Path
 from ..core.problem import Problem, prepare
 from ..core.progress import progress
 from ..core.ranking import largest_first
-from ..learners.inspection import Summary, linear_weights, summarise, train
+from ..core.scores import make_scorer
+from ..learners.inspection import Summary, linear_weights, summarise, target, train
 from ..learners.kernel_machine import UNCONVERGED, KernelFit, KernelMachine
 from ..learners.kernel_ridge import kernel_ridge
 from ..learners.protocol import Learner, task_of
 from ..learners.svm import SVM, svm
 from ..tuned.downdating import eliminate_quickly
 from ..tuned.step_weights import RetrainedWeights
+from .permutation_ranking import PERMUTATIONS, fold_rises, is_too_large, smooth_error
+from .wrappers import held_out_splits
 
 
 def eliminate(
@@ -51,16 +55,35 @@ def score_features(
             return score_features(squared, train(squared, X, problem), X, problem, criterion)
     elif (W := linear_weights(model)) is not None:
         scores = (W**2).sum(axis=1)
-    elif hasattr(model, "feature_importances_") and criterion == "objective":
+    elif criterion == "sensitivity":
+        raise ValueError(
+            f"rfe cannot score features by sensitivity with {learner!r}: use svm(),"
+            " kernel_ridge(), linear_model() or an estimator with coef_, or leave criterion out"
+        )
+    elif hasattr(model, "feature_importances_"):
         scores = np.asarray(model.feature_importances_, dtype=float)
     else:  # the model can only predict
-        raise ValueError(
-            f"rfe cannot score features by {criterion} with {learner!r}: use svm(),"
-            " kernel_ridge(), linear_model(), an estimator with coef_ or, for the criterion"
-            " 'objective', one with feature_importances_. Of a pipeline, pass the last step"
-        )
+        scores = permutation_scores(learner, X, problem)
     # A score that is only rounding error must tie with the others that are.
     return np.where(np.abs(scores) <= 1e-22 * np.abs(scores).max(), 0.0, scores)
+
+
+def permutation_scores(learner: Learner, X: Floats, problem: Problem) -> Floats:
+    """Each column's permutation importance, in folds: a model may have memorised its own rows."""
+    y, (splits, _) = target(problem), held_out_splits(problem, None, None, seed=0)
+    scorer = make_scorer("error", y, classes=problem.classes is not None)
+    found = fold_rises(
+        learner,
+        X,
+        y,
+        splits,
+        error=partial(smooth_error, scorer),
+        scorer=scorer,
+        variable=np.arange(X.shape[1]),
+        permutations=PERMUTATIONS,
+        seed=0,
+    )
+    return np.asarray(np.mean([rises for _, rises in found], axis=0))
 
 
 def rfe(
@@ -76,9 +99,11 @@ def rfe(
 
     Args:
         learner: By default `svm()` for classes and `kernel_ridge(kernel="linear")` for
-            quantities. Any `svm`, `kernel_ridge` or `linear_model` will do, or a scikit-learn
-            estimator with `coef_` or `feature_importances_`. A kernel whose `gamma` was left
-            out uses 1/k when k features remain.
+            quantities. Any learner will do. An `svm`, `kernel_ridge` or `linear_model`, or a
+            scikit-learn estimator with `coef_` or `feature_importances_`, is scored from the
+            trained model. Any other, such as `random_forest`, is scored as in
+            `permutation_ranking`, a column at a time, which takes five more fits a round. A
+            kernel whose `gamma` was left out uses 1/k when k features remain.
         step: How many features go in each round: a count, or a fraction of those that remain
             (rounded down, and at least one).
         sizes: In place of `step`, the numbers of features to stop at on the way down.
@@ -105,6 +130,7 @@ def rfe(
     sizes, method = _schedule(problem, step, sizes), "Recursive feature elimination"
     if len(problem.usable) == 0:
         return Path.from_order([], sizes=[0], problem=problem, method=method)
+    _check_work(learner, problem, sizes)
 
     rounds = eliminate_quickly(eliminate, learner, problem, [*sizes[1:], 0], criterion)
     order, scores = problem.usable.copy(), np.zeros(len(problem.names))
@@ -130,6 +156,19 @@ def rfe(
         notes=[] if converged else [warn_unconverged(UNCONVERGED)],
         details={"scores": scores},
     )
+
+
+def _check_work(learner: Learner, problem: Problem, sizes: list[int]) -> None:
+    """Refuse too much shuffling. Only a trained model shows whether any will be needed."""
+    predictions = len(problem.y) * sum(sizes) * PERMUTATIONS
+    if isinstance(learner, KernelMachine) or not is_too_large(predictions, sizes[0]):
+        return
+    model = train(learner, problem.X[:, problem.usable], problem)
+    if linear_weights(model) is None and not hasattr(model, "feature_importances_"):
+        raise ValueError(
+            f"this learner has no weights, and shuffling would take {predictions:,} predictions,"
+            " which is too many: use step=0.5, or cut the features down with filter_ranking first"
+        )
 
 
 def _schedule(problem: Problem, step: Any, sizes: Sequence[int] | None) -> list[int]:

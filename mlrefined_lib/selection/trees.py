@@ -4,34 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Features, Floats, Labels, Target
-from ..core.checks import check_choice, check_count, check_max_size, check_seed
+from ..core.arrays import Features, Target
+from ..core.checks import check_choice, check_count, check_max_size
 from ..core.frames import check_same_order
-from ..core.normalisation import Normaliser
 from ..core.path import Path
 from ..core.problem import prepare
 from ..core.progress import progress
 from ..core.ranking import largest_first, ranking_path
-from ..learners.protocol import fresh_copy, prediction_error
-from ..learners.tree import TreeModel, decision_tree
+from ..core.scores import make_scorer
+from ..learners.protocol import fresh_copy
+from ..learners.tree import decision_tree
+from .permutation_ranking import features_read, fold_rises
 from .wrappers import held_out_splits
-
-
-def shuffled_rises(
-    model: TreeModel, X: Floats, y: Labels, permutations: int, rng: np.random.Generator
-) -> Floats:
-    """How much the error on held-out (X, y) rises when one column is shuffled: shape (N,)."""
-    answers, classes = model.answers, model.classes is not None
-    shuffles = [rng.permutation(len(X)) for _ in range(permutations)]
-    X, rises = X.copy(), np.zeros(X.shape[1])
-    before = prediction_error(answers[model.descend(X)], y, classes=classes)
-    for n in np.unique(model.feature[model.feature >= 0]):  # no other column can matter
-        column = X[:, n].copy()
-        for shuffle in shuffles:
-            X[:, n] = column[shuffle]
-            rises[n] += prediction_error(answers[model.descend(X)], y, classes=classes) - before
-        X[:, n] = column
-    return rises / permutations
 
 
 def tree_selection(
@@ -83,19 +67,28 @@ def tree_selection(
     learner = fresh_copy(learner, classes=classes)
 
     if importance == "impurity":
-        model = learner.fit(problem.X, problem.y)
-        importances, asked = model.importances, [model.feature]
+        tree = learner.fit(problem.X, problem.y)
+        importances, asked = tree.importances, [features_read(tree, N)]
         notes: list[str] = []
     else:
         check_same_order(X, groups, "groups")
         splits, notes = held_out_splits(problem, folds, groups, seed)
-        rng, importances, asked = np.random.default_rng(check_seed(seed)), np.zeros(N), []
-        for train, test in progress(splits, "Trees"):
-            Z = Normaliser.fit(problem.data.X[train]).apply(problem.data.X)
-            model = learner.fit(Z[train], problem.y[train])
-            rises = shuffled_rises(model, Z[test], problem.y[test], permutations, rng)
+        scorer = make_scorer("error", problem.y, classes=classes)
+        found = fold_rises(
+            learner,
+            problem.data.X,
+            problem.y,
+            splits,
+            error=scorer.error,
+            scorer=scorer,
+            variable=np.arange(N),
+            permutations=permutations,
+            seed=seed,
+        )
+        importances, asked = np.zeros(N), []
+        for model, rises in progress(found, "Trees", len(splits)):
             importances += rises / len(splits)
-            asked.append(model.feature)
+            asked.append(features_read(model, N))
 
     used = np.intersect1d(np.concatenate(asked), problem.usable)
     order = used[largest_first(importances[used])][:size]

@@ -192,7 +192,7 @@ def test_an_estimator_with_importances_is_used_and_left_unfitted():
         ({"sizes": [5]}, "5, but X has only 3"),
         ({"sizes": [2], "step": 2}, "not both"),
         ({"criterion": "weights"}, "unknown criterion"),
-        ({"learner": KNeighborsClassifier()}, "cannot score features"),
+        ({"learner": KNeighborsClassifier(), "criterion": "sensitivity"}, "cannot score features"),
     ],
 )
 def test_bad_options_are_refused(options, message):
