@@ -206,6 +206,6 @@ def _inner_splits(plan: Plan, train: Indices, folds: Any, seed: int) -> list[Spl
         raise ValueError(f"inner_folds cannot split {len(train)} training rows: {error}") from None
 
 
-def _baselines(learner: Learner, scorer: Scorer, data: Dataset, split: Split) -> list[float]:
+def _baselines(learner: Learner | None, scorer: Scorer, data: Dataset, split: Split) -> list[float]:
     """One fold's error with no features, and with all."""
     return [refit_error(learner, np.arange(k), data, split, scorer) for k in (0, data.X.shape[1])]

@@ -14,7 +14,6 @@ from ..core.checks import check_lams, check_size
 from ..core.dataset import Dataset
 from ..core.folds import Split, copy_notes, split_rows
 from ..core.scores import Scorer, Scoring, make_scorer
-from ..learners.linear import linear_model
 from ..learners.protocol import Learner
 from .methods import Method
 from .running import checked_data, default_sizes, guessed_task_notes
@@ -32,14 +31,13 @@ class Plan:
     repeats: int
     knob_name: str
     knob: NDArray[Any]
-    learner: Learner
-    refit: bool  # whether the learner was asked for, and so replaces a path's own weights
+    learner: Learner | None
     scorer: Scorer
     notes: list[str]
 
     def task(self, method: Method) -> Callable[[Dataset, Split], FoldScore]:
         """The work of one fold, in a form that can be sent to another process."""
-        score = score_sizes if self.knob_name == "size" else partial(score_lams, refit=self.refit)
+        score = score_sizes if self.knob_name == "size" else score_lams
         return partial(score, method, self.knob, self.learner, scorer=self.scorer)
 
 
@@ -65,8 +63,7 @@ def make_plan(
     notes += guessed_task_notes(data, X, learner, method)
     notes += copy_notes(data) if isinstance(folds, Number) else _time_notes(data, splits)
     notes += _rare_class_notes(data) if scoring == "error" else []
-    refit, learner = learner is not None, linear_model() if learner is None else learner
-    return Plan(data, splits, repeats, knob_name, knob, learner, refit, scorer, notes)
+    return Plan(data, splits, repeats, knob_name, knob, learner, scorer, notes)
 
 
 def _candidates(sizes: Any, lams: Any, N: int) -> tuple[str, Any]:

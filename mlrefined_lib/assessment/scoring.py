@@ -9,7 +9,8 @@ from ..core.arrays import Floats, Indices
 from ..core.dataset import Dataset
 from ..core.folds import Split
 from ..core.path import Path
-from ..core.scores import Decoder, Scorer
+from ..core.scores import Decoder, Scorer, make_scorer
+from ..learners.linear import linear_model
 from ..learners.protocol import Learner, fit_model
 from .methods import Method
 from .running import method_labels, normalised_split, run_method, support_at
@@ -25,12 +26,18 @@ class FoldScore:
 
 
 def score_sizes(
-    method: Method, sizes: Indices, learner: Learner, data: Dataset, split: Split, scorer: Scorer
+    method: Method,
+    sizes: Indices,
+    learner: Learner | None,
+    data: Dataset,
+    split: Split,
+    scorer: Scorer | None = None,
 ) -> FoldScore:
     """Select on the training rows alone, then score the subset of each size on the rest."""
     train, _ = split
+    scoring = "error" if scorer is None else scorer.scoring
     started = time.perf_counter()
-    path = run_method(method, data, train, max_size=int(sizes.max()), scoring=scorer.scoring)
+    path = run_method(method, data, train, max_size=int(sizes.max()), scoring=scoring)
     seconds = time.perf_counter() - started
     supports = [support_at(path, size) for size in sizes]
     errors = [refit_error(learner, support, data, split, scorer) for support in supports]
@@ -38,10 +45,16 @@ def score_sizes(
 
 
 def refit_error(
-    learner: Learner, support: Indices, data: Dataset, split: Split, scorer: Scorer
+    learner: Learner | None,
+    support: Indices,
+    data: Dataset,
+    split: Split,
+    scorer: Scorer | None = None,
 ) -> float:
     """Train on some columns of the training rows, and measure the error on the held-out rows."""
     train, test = split
+    learner = linear_model() if learner is None else learner
+    scorer = scorer or make_scorer("error", data.y, classes=data.has_classes)
     Z_train, Z_test = normalised_split(data, train, test, support)
     model = fit_model(learner, Z_train, data.y[train], scorer)
     return scorer.error(model, Z_test, data.y[test])
@@ -59,19 +72,17 @@ def refit_losses(
 def score_lams(
     method: Method,
     lams: Floats,
-    learner: Learner,
+    learner: Learner | None,
     data: Dataset,
     split: Split,
     scorer: Scorer,
-    *,
-    refit: bool,
 ) -> FoldScore:
-    """Score each λ by the path's own weights, unless it has none or a `refit` is wanted."""
+    """Score each λ by the path's own weights; by a refit if it has none or a learner is given."""
     started = time.perf_counter()
     path = run_method(method, data, split[0], lams=lams, scoring=scorer.scoring)
     seconds = time.perf_counter() - started
     supports = [step.support for step in path]
-    if refit or path[0].weights is None or path[0].bias is None:
+    if learner is not None or path[0].weights is None or path[0].bias is None:
         errors = [refit_error(learner, support, data, split, scorer) for support in supports]
     else:
         used = np.unique(np.concatenate(supports))

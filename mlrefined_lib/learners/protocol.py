@@ -80,22 +80,6 @@ def fit_model(learner: Learner, X: Floats, y: Labels, scorer: Scorer) -> Model:
     return model
 
 
-def predict_held_out(
-    learner: Learner, X: Floats, y: Labels, X_new: Floats, *, classes: bool
-) -> Labels:
-    """Train a copy of the learner on (X, y) and predict `X_new`.
-
-    With no features, or a single value of y, the best guess is the commonest class or the mean.
-    """
-    if X.shape[1] == 0 or (y == y[0]).all():
-        values, counts = np.unique(y, return_counts=True)
-        return np.full(len(X_new), values[np.argmax(counts)] if classes else y.mean())
-    model = fresh_copy(learner, classes=classes).fit(X, y)
-    if not hasattr(model, "predict"):
-        raise ValueError(f"the fit method of {learner!r} must return a model that can predict")
-    return np.ravel(model.predict(X_new))
-
-
 def prediction_error(predicted: Labels, y: Labels, *, classes: bool) -> float:
     """The misclassified fraction, or the mean squared error."""
     return float(np.mean(predicted != y if classes else (predicted - y) ** 2))

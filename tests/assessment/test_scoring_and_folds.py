@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import mlrefined_lib as ml
+from mlrefined_lib.assessment.scoring import refit_error, score_sizes
 from mlrefined_lib.assessment.stability import random_halves
 
 
@@ -176,3 +177,10 @@ def test_codes_taken_for_a_quantity_get_a_note():
     for assess in (ml.cross_validate, ml.nested_cross_validate, ml.stability_selection):
         assert "class codes" in repr(assess(in_order, X, y))
     assert not ml.cross_validate(in_order, ml.Dataset(X, y, task="regression")).notes
+
+
+def test_one_fold_can_be_scored_with_no_learner_or_scorer():
+    data, split = ml.load_dataset("boston"), (np.arange(400), np.arange(400, 506))
+    expected = ml.cross_validate(in_order, data, sizes=[2], folds=[split]).mean[0]
+    assert refit_error(None, np.arange(2), data, split) == expected
+    assert score_sizes(in_order, np.array([2]), None, data, split).errors == [expected]
