@@ -55,20 +55,6 @@ def run_tasks(
     return [result for result, _ in outcomes], notes
 
 
-def run_nested(
-    task: Callable[[Dataset, Split], R],
-    data: Dataset,
-    outer: Sequence[Split],
-    inner: Sequence[Sequence[Split]],
-    label: str,
-    executor: Executor | None,
-) -> tuple[list[R], list[list[R]], list[str]]:
-    """`run_tasks` on the outer folds and on each one's inner folds, all in one batch."""
-    results, notes = run_tasks(task, data, [*outer, *chain(*inner)], label, executor)
-    rest = iter(results[len(outer) :])
-    return results[: len(outer)], [list(islice(rest, len(splits))) for splits in inner], notes
-
-
 def choose_nested(
     task: Callable[[Dataset, Split], R],
     choose: Callable[[list[R], Sequence[Split]], int],
