@@ -14,6 +14,7 @@ from nbclient import NotebookClient
 from mlrefined_lib.core.files import write_whole
 
 from .classroom.handout import notebook_bytes, read_notebook
+from .site.execute import drop_widgets
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 STORED = ("text/plain", "image/png")
@@ -28,6 +29,7 @@ def tidy(notebook: nbformat.NotebookNode) -> None:
         cell.metadata.pop("execution", None)
         if {"hide-input", "remove-input", "remove-cell"} & set(cell.metadata.get("tags", [])):
             cell.metadata["jupyter"] = {"source_hidden": True}
+        drop_widgets(cell)
         for output in cell.get("outputs", []):
             if "data" in output:
                 output.data = {kind: output.data[kind] for kind in STORED if kind in output.data}

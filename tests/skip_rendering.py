@@ -6,7 +6,7 @@ A kernel runs this file when PYTHONSTARTUP names it.
 from mlrefined_lib.figures.panels import Panels
 
 
-def draw_without_rendering(panels, drawings, start, heading):
+def draw_without_rendering(panels, drawings, start, stills):
     """Run a figure's code at the ends of its slider and where that starts, and make no picture."""
     for position in sorted({0, start, len(drawings) - 1}):
         panels._draw(drawings[position])

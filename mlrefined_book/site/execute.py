@@ -13,6 +13,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from mlrefined_lib.figures.picture import WIDGET_VIEW
+
 MAX_KERNELS = 8  # each holds a few hundred megabytes
 
 # The kernels share the cores between them, and a progress bar would end up on the page.
@@ -42,6 +44,12 @@ def run_notebooks(folder: Path, notebooks: Mapping[str, NotebookNode], timeout: 
             pool.shutdown(cancel_futures=True)
 
 
+def drop_widgets(cell: NotebookNode) -> None:
+    """A live slider dies with its kernel. The output after it is the same figure, and lasts."""
+    if cell.cell_type == "code":
+        cell.outputs = [o for o in cell.outputs if set(o.get("data", ())) != {WIDGET_VIEW}]
+
+
 def _run(
     folder: Path, name: str, notebook: NotebookNode, timeout: int | None, stop: threading.Event
 ) -> None:
@@ -63,6 +71,7 @@ def _run(
             where = f"{name}, cell {index + 1}"
             try:
                 client.execute_cell(cell, index)
+                drop_widgets(cell)
             except CellExecutionError as error:
                 raise ValueError(f"{where}: {error.ename}: {error.evalue}") from error
             except CellTimeoutError as error:

@@ -17,7 +17,11 @@ from mlrefined_lib.core.files import write_whole
 from .chromium import launch_chromium
 
 STYLE = Path(__file__).parent / "static" / "print.css"
-NOT_PRINTED = "script, .headerlink, .offers, .toctree-wrapper, .cell details.hide"
+# A slider's own script stays, since it lays out the frames that print shows.
+NOT_PRINTED = (
+    "script:not(.mlr-slider script, .mlr-slider + script), .headerlink, .offers,"
+    " .toctree-wrapper, .cell details.hide"
+)
 FOOTER = '<div style="width:100%;text-align:center;font:9px serif" class="pageNumber"></div>'
 SHOW_PAGE_NUMBERS = """numbers => {
     for (const link of document.querySelectorAll(".contents a"))
@@ -32,7 +36,7 @@ def check_printer() -> None:
 
 
 def print_book(site: Path, target: Path) -> None:
-    """Print the site as one PDF, with each slider at the position where it starts."""
+    """Print the site as one PDF, with each slider at the frames that its still names."""
     joined = target.with_suffix(".print.html")
     write_whole(joined, _one_page(site).encode())
     try:

@@ -1,18 +1,48 @@
 """A progress bar for runs long enough to need one. TQDM_DISABLE=1 turns it off."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from html import escape
 from typing import Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
 Bar: TypeAlias = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
 
 
+class _NotebookLine:
+    """A file whose last line shows in a notebook. Standard error would leave a red strip there."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self.output: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        line = text.strip()
+        bundle = {"text/html": f"<pre>{escape(line)}</pre>" if line else ""}
+        if self.output is not None:
+            self.output.update(bundle, raw=True)
+        elif line:
+            self.output = display(bundle, raw=True, display_id=True)
+
+    def flush(self) -> None:
+        pass
+
+
 def _text_bar(items: Iterable[T], label: str, total: int | None) -> Iterable[T]:
+    """A bar for someone who is watching, in a notebook or a terminal. A log gets none."""
+    in_notebook = type(sys.stderr).__module__.startswith(("ipykernel", "google.colab"))
+    if not in_notebook and not (sys.stderr and sys.stderr.isatty()):
+        return items
     from tqdm import tqdm
 
-    return tqdm(items, desc=label, total=total, delay=2, leave=False)
+    file: Any = _NotebookLine() if in_notebook else sys.stderr
+    position = 0 if in_notebook else None  # each has an output of its own there
+    return tqdm(items, label, total, leave=False, file=file, delay=2, position=position)
 
 
 _bar: ContextVar[Bar] = ContextVar("bar", default=_text_bar)

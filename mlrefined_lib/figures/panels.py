@@ -1,7 +1,7 @@
 """Drawing frames with matplotlib: a fresh figure for each panel, with margins that never move."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import matplotlib
@@ -40,12 +40,13 @@ class Panels:
             check_choice("projection", name, get_projection_names())
 
     def render(
-        self, drawings: Sequence[Callable[..., object]], start: int, heading: str
+        self, drawings: Sequence[Callable[..., object]], start: int, stills: Mapping[int, str]
     ) -> tuple[list[list[str]], bytes]:
-        """Run each drawing once. Return the SVG of every frame, and frame `start` as a PNG."""
+        """Run each drawing once. Return every frame's SVG, and a PNG of the headed `stills`."""
         with book_style():
-            # Three frames settle the margins, since measuring costs as much as drawing.
-            probes = {t: self._draw(drawings[t]) for t in sorted({0, start, len(drawings) - 1})}
+            # A few frames settle the margins, since measuring costs as much as drawing.
+            probed = sorted({0, start, *stills, len(drawings) - 1})
+            probes = {t: self._draw(drawings[t]) for t in probed}
             margins = self._margins(list(probes.values()))
             frames: list[list[str]] = [[] for _ in drawings]
             for t, drawing in enumerate(drawings):
@@ -54,15 +55,17 @@ class Panels:
                     figure.subplots_adjust(*margins[n])
                     _fit_title(figure)
                     frames[t] += svg_pieces(figure, n)
-            return frames, _png(probes[start], heading)
+            return frames, _png([(probes[t], heading) for t, heading in stills.items()])
 
-    def still(self, drawing: Callable[..., object], heading: str) -> bytes:
-        """One drawing as a PNG, under a line of text."""
+    def still(self, drawings: Sequence[tuple[Callable[..., object], str]]) -> bytes:
+        """A PNG of the drawings, each under its line of text."""
         with book_style():
-            figures = self._draw(drawing)
-            for figure, sides in zip(figures, self._margins([figures]), strict=True):
-                figure.subplots_adjust(*sides)
-            return _png(figures, heading)
+            rows = [(self._draw(drawing), heading) for drawing, heading in drawings]
+            margins = self._margins([figures for figures, _ in rows])
+            for figures, _ in rows:
+                for figure, sides in zip(figures, margins, strict=True):
+                    figure.subplots_adjust(*sides)
+            return _png(rows)
 
     def _draw(self, drawing: Callable[..., object]) -> list[Figure]:
         """Run one drawing on fresh figures, one for each panel."""
@@ -120,16 +123,19 @@ def _fit_title(figure: Figure) -> None:
         axes.title.set_x(0.5 - excess / axes.bbox.width)
 
 
-def _png(figures: list[Figure], heading: str) -> bytes:
-    """The panels side by side, under the heading if there is one."""
-    pixels = np.hstack([_pixels(figure) for figure in figures])
-    if heading:
-        strip = Figure((pixels.shape[1] / STILL_DPI + 0.1, 0.3), dpi=STILL_DPI)
-        strip.text(0.01, 0.5, plot_text(heading), va="center")
-        pixels = np.vstack([_pixels(strip)[:, : pixels.shape[1]], pixels])
+def _png(rows: list[tuple[list[Figure], str]]) -> bytes:
+    """Rows of panels side by side, each under its heading if it has one."""
+    strips = []
+    for figures, heading in rows:
+        pixels = np.hstack([_pixels(figure) for figure in figures])
+        if heading:
+            strip = Figure((pixels.shape[1] / STILL_DPI + 0.1, 0.3), dpi=STILL_DPI)
+            strip.text(0.01, 0.5, plot_text(heading), va="center")
+            strips.append(_pixels(strip)[:, : pixels.shape[1]])
+        strips.append(pixels)
     file = io.BytesIO()
     # A palette makes the still, which every notebook stores, a third of the size.
-    image = Image.fromarray(pixels).quantize(256, Image.Quantize.MAXCOVERAGE)
+    image = Image.fromarray(np.vstack(strips)).quantize(256, Image.Quantize.MAXCOVERAGE)
     image.save(file, format="png")
     return file.getvalue()
 

@@ -1,4 +1,4 @@
-"""A path's starting frame in matplotlib, for previews that show only pictures."""
+"""A path's frames in matplotlib, for previews that show only pictures."""
 
 from functools import partial
 
@@ -10,15 +10,15 @@ from .path_view import OUT_COLOUR, Axis, PathView
 from .style import BLUE, GREY, INK, plot_name, plot_text
 
 
-def path_still(view: PathView) -> bytes:
-    """The same two panels as on the page, as a PNG."""
+def path_still(view: PathView, steps: list[int]) -> bytes:
+    """The same two panels as on the page, for each of `steps`, as a PNG."""
     panels = Panels(2, max(3.0, 0.8 + 0.17 * len(view.names)), None)
-    return panels.still(partial(_draw, view), ",   ".join(view.readouts[view.start]))
+    return panels.still([(partial(_draw, view, t), ",   ".join(view.readouts[t])) for t in steps])
 
 
-def _draw(view: PathView, left: Axes, right: Axes) -> None:
-    """The features at the starting step on the left, and the whole path on the right."""
-    t, rows = view.start, np.arange(len(view.names))
+def _draw(view: PathView, t: int, left: Axes, right: Axes) -> None:
+    """The features at step t on the left, and the whole path on the right."""
+    rows = np.arange(len(view.names))
     if view.weights is None:
         for n, selected in enumerate(view.member[t]):
             bars = [(first, end - first) for first, end in view.spans(n)]

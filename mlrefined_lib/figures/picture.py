@@ -26,12 +26,13 @@ class Picture:
     Attributes:
         frames: For each position of the slider, the pieces of markup that draw it.
         readouts: For each position, phrases that say where the slider is. The first is its value.
-        start: The position that shows first, and in print.
+        start: The position that shows first.
         label: The name of what the slider moves.
         caption: The text below the figure.
         alt: What the figure shows, for a reader who cannot see it.
         make_png: Draws the still.
         layout: The name of the arrangement in figure.css.
+        still: The positions that print shows, if not `start`.
     """
 
     frames: Sequence[Sequence[str]]
@@ -42,18 +43,20 @@ class Picture:
     alt: str
     make_png: Callable[[], bytes]
     layout: str
+    still: Sequence[int] = ()
 
     @cached_property
     def png(self) -> bytes:
-        """The starting frame as a PNG file's bytes."""
+        """The still as a PNG file's bytes."""
         return self.make_png()
 
     @cached_property
     def html(self) -> str:
         """A fragment of HTML that needs no other file. A page may hold any number of them."""
         moves = len(self.frames) > 1
+        classes = [*self._classes, *["mlr-slider", self._key] * moves]
         return (
-            f'<figure class="{" ".join(self._classes)}{" mlr-slider" * moves}">{self._style}'
+            f'<figure class="{" ".join(classes)}">{self._style}'
             f"{self._view(self.start, self._key)}{self._controls() if moves else ''}"
             f"{self._caption('figcaption')}</figure>"
             + (f"<script>{asset('slider.js')}</script>" if moves else "")
@@ -68,7 +71,8 @@ class Picture:
             return self._view(t, f"{self._key}live")
 
         picture = ipywidgets.HTML(view(self.start))
-        rows = [picture, ipywidgets.HTML(self._style + self._caption("div"))]
+        hide_twin = f"<style>figure.{self._key}.{self._key}.mlr-slider{{display:none}}</style>"
+        rows = [picture, ipywidgets.HTML(self._style + hide_twin + self._caption("div"))]
         if len(self.frames) > 1:
             span = {"value": self.start, "min": 0, "max": len(self.frames) - 1}
             play = ipywidgets.Play(**span, interval=self._interval, show_repeat=False)
@@ -100,16 +104,23 @@ class Picture:
         return "<slider>" if len(self.frames) > 1 else "<figure>"
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
-        bundle: dict[str, Any] = {
+        """The forms that need no kernel, and so outlast it in a saved notebook."""
+        bundle = {
             "text/plain": repr(self),
             "text/html": self.html,
             "image/png": base64.b64encode(self.png).decode(),
         }
-        if len(self.frames) > 1:
-            bundle[WIDGET_VIEW] = dict(
-                version_major=2, version_minor=0, model_id=self.widget.model_id
-            )
         return bundle, {"image/png": {"alt": self.alt}}
+
+    def _ipython_display_(self) -> None:
+        """Show the widget and the page's slider. While the first is alive, it hides the second."""
+        from IPython.display import display
+
+        bundle, metadata = self._repr_mimebundle_()
+        if len(self.frames) > 1:
+            view = dict(version_major=2, version_minor=0, model_id=self.widget.model_id)
+            display({WIDGET_VIEW: view}, raw=True)
+        display(bundle, raw=True, metadata=metadata)
 
     @property
     def _classes(self) -> list[str]:
@@ -150,6 +161,7 @@ class Picture:
         """Play, the slider, and every frame as data for the page's script."""
         pieces, runs = share_pieces(self.frames)
         data = dict(pieces=pieces, runs=runs, readouts=self.readouts, interval=self._interval)
+        data["still"] = self.still or [self.start]
         # With no "<" left in it, nothing in the data can end its element.
         text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
         return (

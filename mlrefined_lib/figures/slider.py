@@ -16,6 +16,7 @@ from .path_view import PathView, short, telling_step
 from .picture import Picture
 
 MOST_FRAMES = 200
+MOST_STILLS = 3
 
 Projection = str | Sequence[str | None] | None
 
@@ -26,6 +27,7 @@ def slider(
     *,
     label: str | None = None,
     start: int | None = None,
+    still: Sequence[int] | None = None,
     caption: str | None = None,
     alt: str | None = None,
     beside: str | None = None,
@@ -44,7 +46,8 @@ def slider(
         values: Numbers or text, one for each position: at most 200 for a function. For a Path
             they replace the knob's values, to show it in other units.
         label: The name of what the slider moves; by default a Path's `knob_name`.
-        start: The index of the position that shows first, and in print.
+        start: The index of the position that shows first.
+        still: The indices of the one to three positions that print shows; `start` by default.
         caption: Plain text to go below the figure.
         alt: What the figure shows, for a reader who cannot see it.
         beside: For a Path, the curves in the second panel: "weights" or "criterion".
@@ -64,7 +67,7 @@ def slider(
     if isinstance(subject, Path):
         if (panels, height, projection) != (1, None, None):
             raise ValueError("panels, height and projection are for a function, not for a Path")
-        return _path_slider(subject, values, label, start, caption, alt, beside)
+        return _path_slider(subject, values, label, start, still, caption, alt, beside)
     if not callable(subject):
         kind = type(subject).__name__
         raise ValueError(f"slider needs a Path or a function draw(value, ax), but was given {kind}")
@@ -76,14 +79,17 @@ def slider(
     label = "value" if label is None else label
     start = _as_position(0 if start is None else start, len(positions))
     readouts = [[f"{label} = {text}" if label else text] for text in _distinct_texts(positions)]
+    stills = _as_stills(still, start, len(positions))
     drawings = [partial(subject, value) for value in positions]
     from .panels import Panels
 
-    frames, png = Panels(panels, height, projection).render(drawings, start, readouts[start][0])
+    frames, png = Panels(panels, height, projection).render(
+        drawings, start, {t: readouts[t][0] for t in stills}
+    )
     alt = alt or caption or f"A figure that changes with {label or 'the slider'}."
     layout = f"panels-{panels}"
     return Picture(
-        frames, readouts, start, label or "step", caption or "", alt, lambda: png, layout
+        frames, readouts, start, label or "step", caption or "", alt, lambda: png, layout, stills
     )
 
 
@@ -107,7 +113,7 @@ def figure(
         raise ValueError(f"figure needs a function draw(ax), but was given {type(draw).__name__}")
     from .panels import Panels
 
-    frames, png = Panels(panels, height, projection).render([draw], 0, "")
+    frames, png = Panels(panels, height, projection).render([draw], 0, {0: ""})
     alt = alt or caption or "A figure."
     return Picture(frames, [[]], 0, "", caption or "", alt, lambda: png, f"panels-{panels}")
 
@@ -117,6 +123,7 @@ def _path_slider(
     values: Iterable[Any] | None,
     label: str | None,
     start: int | None,
+    still: Sequence[int] | None,
     caption: str | None,
     alt: str | None,
     beside: str | None,
@@ -145,12 +152,15 @@ def _path_slider(
         )
     caption = " ".join([caption, *view.notes]).strip()
 
-    def still() -> bytes:
+    stills = _as_stills(still, start, len(path))
+
+    def png() -> bytes:
         from .path_still import path_still
 
-        return path_still(view)
+        return path_still(view, stills)
 
-    return Picture(path_frames(view), view.readouts, view.start, label, caption, alt, still, "path")
+    frames = path_frames(view)
+    return Picture(frames, view.readouts, view.start, label, caption, alt, png, "path", stills)
 
 
 def _as_list(values: Iterable[Any] | None, most: int) -> list[Any]:
@@ -160,10 +170,18 @@ def _as_list(values: Iterable[Any] | None, most: int) -> list[Any]:
     return list(islice(values, most + 1))
 
 
-def _as_position(start: object, count: int) -> int:
+def _as_stills(still: Sequence[int] | None, start: int, count: int) -> list[int]:
+    """The positions that print shows."""
+    positions = [start] if still is None else _as_list(still, MOST_STILLS)
+    if not 1 <= len(positions) <= MOST_STILLS:
+        raise ValueError(f"still must list 1 to {MOST_STILLS} positions, but is {still!r}")
+    return [_as_position(t, count, "a still") for t in positions]
+
+
+def _as_position(start: object, count: int, name: str = "start") -> int:
     """Return `start` as an index from 0. A negative one counts from the end."""
     if not isinstance(start, Integral) or not -count <= int(start) < count:
-        raise ValueError(f"start must be an index from 0 to {count - 1}, but is {start!r}")
+        raise ValueError(f"{name} must be an index from 0 to {count - 1}, but is {start!r}")
     return int(start) % count
 
 

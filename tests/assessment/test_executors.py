@@ -105,15 +105,15 @@ def test_a_methods_own_error_comes_back(executor):
         ml.cross_validate(partial(ml.boosting, colour="red"), DATA, executor=executor)
 
 
-def test_one_bar_counts_the_runs_and_hides_the_methods_own(monkeypatch):
-    from mlrefined_lib.core.progress import progress
+def test_one_bar_counts_the_runs_and_hides_the_methods_own():
+    from mlrefined_lib.core.progress import progress, shown_by
 
     bars = []
 
-    def bar(items, desc, total, **_):
-        bars.append((desc, total))
+    def bar(items, label, total):
+        bars.append((label, total))
         return items
 
-    monkeypatch.setattr("tqdm.tqdm", bar)
-    ml.stability_selection(lambda X, y: ml.Path([list(progress([0], "inner"))]), DATA)
+    with shown_by(bar):
+        ml.stability_selection(lambda X, y: ml.Path([list(progress([0], "inner"))]), DATA)
     assert bars == [("Resampling", 100)]

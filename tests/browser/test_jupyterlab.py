@@ -1,5 +1,6 @@
 """Sliders in a real JupyterLab, with a live kernel."""
 
+import re
 from pathlib import Path
 
 import nbformat
@@ -56,3 +57,39 @@ def test_a_real_chapter_runs_and_each_of_its_sliders_moves(page, run):
         expect(readout).not_to_have_text(before, timeout=PATIENCE)
         assert slider.locator(".mlr-stage").inner_html() != picture
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    expect(page.locator("figure.mlr-slider:visible")).to_have_count(0)
+
+    # The next day: the same saved notebook, with its kernel gone.
+    def command(name):
+        page.evaluate("name => window.jupyterapp.commands.execute(name).then(() => 0)", name)
+
+    command("docmanager:save")
+    command("notebook:shutdown-kernel")
+    page.reload()
+    saved = page.locator("figure.mlr-slider[data-step]:visible")
+    expect(saved).to_have_count(count, timeout=PATIENCE)
+    expect(page.get_by_text("model not found").locator("visible=true")).to_have_count(0)
+    before = saved.first.locator(".mlr-readout").text_content()
+    saved.first.get_by_role("slider").press("End")
+    expect(saved.first.locator(".mlr-readout")).not_to_have_text(before)
+
+
+def test_the_live_handle_shows_in_the_dark_and_says_its_value_and_a_bar_leaves_nothing(page, run):
+    slow = """\
+import os, time
+os.environ.pop("TQDM_DISABLE", None)
+from mlrefined_lib.core.progress import progress
+for _ in progress(range(40), "Slowly"):
+    time.sleep(0.1)"""
+    run(page, new_notebook(cells=[new_code_cell(slow), new_code_cell(PATH_SLIDER)]))
+    handle = page.locator(".mlr-figure.widget-box").get_by_role("slider")
+    expect(handle).to_be_visible(timeout=PATIENCE)
+    expect(page.locator(".jp-OutputArea").first).to_have_text("")
+    expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    page.evaluate(
+        "window.jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})"
+    )
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-light", "false", timeout=PATIENCE)
+    expect(handle).to_have_css("border-color", "rgb(0, 114, 178)")
+    handle.press("ArrowRight")
+    expect(handle).to_have_attribute("aria-valuetext", re.compile("^round = 1, "), timeout=PATIENCE)

@@ -1,8 +1,12 @@
 """Sliders on a page opened from a file, with no kernel and no network."""
 
+import io
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 import mlrefined_lib as ml
 from mlrefined_lib.figures.style import plot_text
@@ -107,3 +111,12 @@ def test_it_prints_as_its_still(page, address):
 def test_without_scripts_the_still_shows(new_page, address):
     slider = open_slider(new_page(java_script_enabled=False), address, 1)
     expect(slider.get_by_text("slope 2")).to_be_visible()
+
+
+def test_paper_gets_the_frames_that_the_still_names(page, tmp_path):
+    ml.slider(ml.Path.from_order(range(6)), start=0, still=[2, 4]).save(tmp_path / "s.html")
+    page.goto((tmp_path / "s.html").as_uri())
+    text = PdfReader(io.BytesIO(page.pdf())).pages[0].extract_text()
+    assert re.findall(r"size = (\d)", text) == ["3", "5"]
+    assert page.locator(".mlr-readout").all_text_contents()[0].startswith("size = 1")
+    assert page.locator(".mlr-stage").count() == 1

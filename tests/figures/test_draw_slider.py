@@ -103,9 +103,26 @@ def test_close_values_can_be_told_apart():
 
 def test_the_bundle_serves_notebook_page_and_preview(picture):
     bundle, metadata = picture._repr_mimebundle_()
-    assert set(bundle) == {"text/plain", "text/html", "image/png", WIDGET_VIEW}
+    assert set(bundle) == {"text/plain", "text/html", "image/png"}
     assert bundle["text/plain"] == "<slider>"
     assert metadata["image/png"]["alt"] == "Lines."
+
+
+def test_a_notebook_gets_the_widget_and_then_the_forms_that_outlast_it(picture, monkeypatch):
+    shown = []
+    monkeypatch.setattr("IPython.display.display", lambda bundle, **_: shown.append(bundle))
+    picture._ipython_display_()
+    assert [next(iter(bundle)) for bundle in shown] == [WIDGET_VIEW, "text/plain"]
+
+
+def test_the_still_stacks_the_frames_that_it_names():
+    def height(**options):
+        png = ml.slider(lambda v, ax: ax.plot([0, v]), range(4), **options).png
+        return int.from_bytes(png[20:24])
+
+    assert height(still=[0, -1]) == 2 * height() == 2 * height(still=[2])
+    with pytest.raises(ValueError, match="a still must be an index from 0 to 3"):
+        height(still=[4])
 
 
 def test_the_widget_shows_only_the_last_value(picture):

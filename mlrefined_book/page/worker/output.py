@@ -49,7 +49,7 @@ class Output(io.TextIOBase):
         """Show values as a notebook would. Only the library's own objects may give HTML."""
         for value in values:
             ours = type(value).__module__.partition(".")[0] in ("mlrefined_lib", "mlrefined_book")
-            if ours and hasattr(value, "_ipython_display_"):
+            if ours and hasattr(value, "_ipython_display_") and not isinstance(value, Picture):
                 value._ipython_display_()
             elif ours and self._displays < MOST_DISPLAYS and (html := _html(value)):
                 self._displays += 1
