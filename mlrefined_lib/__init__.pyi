@@ -46,6 +46,7 @@ from .selection.gram_schmidt import gram_schmidt as gram_schmidt
 from .selection.l0_svm import l0_svm as l0_svm
 from .selection.l1_svm import l1_svm as l1_svm
 from .selection.lasso import lasso as lasso
+from .selection.mrmr import mrmr as mrmr
 from .selection.permutation_ranking import permutation_ranking as permutation_ranking
 from .selection.regularization import regularization_path as regularization_path
 from .selection.rfe import rfe as rfe
