@@ -40,6 +40,7 @@ from .report.model import load_model as load_model
 from .report.selecting import select_features as select_features
 from .selection.best_subset import best_subset as best_subset
 from .selection.boosting import boosting as boosting
+from .selection.boruta import boruta as boruta
 from .selection.exhaustive_svm import exhaustive_svm as exhaustive_svm
 from .selection.filters import filter_ranking as filter_ranking
 from .selection.gram_schmidt import gram_schmidt as gram_schmidt
