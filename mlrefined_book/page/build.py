@@ -13,6 +13,7 @@ from mlrefined_lib.core.files import write_whole
 from ..checks.checking import CHECKS
 from ..classroom.handout import is_data, read_notebook
 from ..classroom.manifest import files_in, fingerprint
+from ..select_command import OPTIONS, SELECTING_OPTIONS
 from ..source import PACKAGE, find_source
 from .archive import zipped
 from .layout import describe
@@ -32,11 +33,12 @@ DOWNLOADS = ("pyodide.asm.wasm", "python_stdlib.zip", "packages.zip")
 BEGIN, END = "<!-- Python in the page -->", "<!-- end of Python in the page -->"
 
 
-def add_python(site: Path, pages: Mapping[str, Path]) -> None:
+def add_python(site: Path, source: Path, pages: Mapping[str, Path]) -> None:
     """Make the notebooks' pages in `site` run their code. It may be called again on its result.
 
     Args:
         site: A built site, with the notebooks to hand out in its folder notebooks/.
+        source: The book's source. Its checks are added to this book's own.
         pages: The source file of each page, by its name on the site.
     """
     try:
@@ -49,7 +51,7 @@ def add_python(site: Path, pages: Mapping[str, Path]) -> None:
 
     # Named by its contents, so that no browser mixes the scripts or library of two editions.
     ours = {name: file.read_bytes() for name, file in files_in(STATIC).items()}
-    ours["library.zip"] = library = zipped(_library())
+    ours["library.zip"] = library = zipped(_library(source))
     edition = f"{FOLDER}/book-{fingerprint(b''.join(ours.values()))[:12]}"
     for name, content in ours.items():
         write_whole(site / edition / name, content)
@@ -59,6 +61,7 @@ def add_python(site: Path, pages: Mapping[str, Path]) -> None:
     shared = {
         "runtime": f"{FOLDER}/{runtime.name}/",
         "bytes": len(library) + sum((runtime / name).stat().st_size for name in DOWNLOADS),
+        "flags": _flags(),
     }
     for page, layout in layouts.items():
         if layout["cells"]:
@@ -70,16 +73,16 @@ def add_python(site: Path, pages: Mapping[str, Path]) -> None:
             _add_to_head(site / f"{page}.html", _tags(settings, edition, runtime))
 
 
-def _library() -> dict[str, bytes]:
+def _library(source: Path) -> dict[str, bytes]:
     """The files that the worker imports, laid out as in the wheel. No notebook is among them."""
     files = {f"mlrefined_lib/{n}": f for n, f in files_in(Path(mlrefined_lib.__path__[0])).items()}
     for name, file in files_in(PACKAGE).items():
         if name.startswith(TOOLING):
             files[f"mlrefined_book/{name}"] = file
-    source = find_source()
-    checks = [f"{CHECKS}/{name}" for name in files_in(source / CHECKS)]
-    for name in ["_config.yml", "_toc.yml", *checks]:
-        files[f"mlrefined_book/_book/{name}"] = source / name
+    for book in (find_source(), source):
+        checks = [f"{CHECKS}/{name}" for name in files_in(book / CHECKS)]
+        for name in ["_config.yml", "_toc.yml", *checks]:
+            files[f"mlrefined_book/_book/{name}"] = book / name
     return {name: file.read_bytes() for name, file in files.items()}
 
 
@@ -100,6 +103,16 @@ def _chapters(layouts: Mapping[str, dict[str, Any]]) -> list[dict[str, Any]]:
         for page, layout in layouts.items()
         if layout["exercises"]
     ]
+
+
+def _flags() -> dict[str, str]:
+    """The help for each of `mlrefined select`'s options, by the way that it is written."""
+    flags = {}
+    for name, option in (OPTIONS | SELECTING_OPTIONS).items():
+        value = option.get("metavar") or "|".join(option.get("choices", [name.upper()]))
+        is_switch = option.get("action") == "store_true"
+        flags[f"--{name}" if is_switch else f"--{name}={value}"] = option["help"]
+    return flags
 
 
 def _tags(settings: dict[str, Any], edition: str, runtime: Path) -> str:

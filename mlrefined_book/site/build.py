@@ -111,7 +111,7 @@ def build_book(
         if pdf:
             print("Printing the book", flush=True)
             print_book(site, site / PDF)
-        add_python(site, pages)
+        add_python(site, source, pages)
         publish(site, out)
 
 

@@ -31,15 +31,15 @@ def contents(folder):
 
 
 def test_adding_it_again_changes_nothing_and_needs_no_client(site, monkeypatch):
-    add_python(site, PAGES)
+    add_python(site, find_source(), PAGES)
     once = contents(site)
     monkeypatch.setenv("PATH", "")
-    add_python(site, PAGES)
+    add_python(site, find_source(), PAGES)
     assert contents(site) == once and any(name.endswith(".wasm") for name in once)
 
 
 def test_it_adds_no_solution_and_no_notebook(site):
-    add_python(site, PAGES)
+    add_python(site, find_source(), PAGES)
     page = (site / "exercises/04_regularization.html").read_text(encoding="utf-8")
     settings = json.loads(re.search(r'id="page-settings">(.*?)</script>', page)[1])
     told = json.dumps(settings)
@@ -59,7 +59,7 @@ def test_without_npm_or_a_network_one_line_says_so(site, tmp_path, monkeypatch, 
     monkeypatch.setenv("npm_config_cache", str(tmp_path / "npm"))
     monkeypatch.setenv("PATH", "" if "installed" in cause else os.environ["PATH"])
     before = contents(site)
-    add_python(site, PAGES)
+    add_python(site, find_source(), PAGES)
     (line,) = capsys.readouterr().out.splitlines()
     assert "left out" in line and cause in line
     assert contents(site) == before and list(tmp_path.glob("cache/*")) == []

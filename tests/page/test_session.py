@@ -1,11 +1,13 @@
 """The worker's Python, run here."""
 
+import json
 import sys
 from itertools import count
 
 import pytest
 
 from mlrefined_book.page.worker import output
+from mlrefined_book.page.worker.serve import serve
 from mlrefined_book.page.worker.session import Cell, Session
 
 
@@ -73,10 +75,12 @@ def test_warnings_are_shown_on_every_run(run):
     assert run(cells) == run(cells) == {0: "UserWarning: careful\n"}
 
 
-def test_the_outer_loop_drives_the_progress_bar_without_tqdm(run, monkeypatch):
+def test_the_outer_loop_drives_the_progress_bar_without_tqdm(monkeypatch):
     monkeypatch.setitem(sys.modules, "tqdm", None)
     monkeypatch.setattr(output, "monotonic", count().__next__)
     loops = "[list(progress('xyz', 'inner')) for _ in progress('ab', 'outer')]"
-    run(["from mlrefined_lib.core.progress import progress", loops])
-    bars = [(e["label"], e["done"], e["total"]) for e in run.events if e["kind"] == "progress"]
+    code, posted = f"from mlrefined_lib.core.progress import progress\n{loops}", []
+    serve(posted.append)(json.dumps({"cells": [{"source": code, "original": ""}], "targets": [0]}))
+    events = map(json.loads, posted)
+    bars = [(e["label"], e["done"], e["total"]) for e in events if e["kind"] == "progress"]
     assert bars == [("outer", 1, 2), ("outer", 2, 2)]

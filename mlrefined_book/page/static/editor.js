@@ -25,7 +25,8 @@ export class Editor {
   constructor(input, original, label, run) {
     this.#original = original;
     this.#attributes = { "aria-label": label, "aria-describedby": this.hint.id };
-    this.#plain = input.querySelector("pre");
+    // Not the <pre> itself, which the theme keeps out of the keyboard's reach.
+    this.#plain = element("div", { className: "py-plain" }, ...input.querySelector("pre").childNodes);
     const plain = {
       contenteditable: "plaintext-only",
       role: "textbox",

@@ -3,6 +3,7 @@ import { Cell } from "./cell.js";
 import { addExercise, addWrittenAnswer } from "./exercise.js";
 import { Notebook } from "./notebook.js";
 import { addOverview } from "./overview.js";
+import { addOwnFile } from "./own_file.js";
 import { Python } from "./python.js";
 import { settings } from "./settings.js";
 import { Store } from "./store.js";
@@ -27,4 +28,6 @@ if (settings.exercises.length) {
   addOverview(article, store, [...notebook.cells, ...written]);
 }
 for (const cell of notebook.cells) cell.offerToRun();
+const ownFile = document.getElementById("own-file");
+if (ownFile) addOwnFile(ownFile, python);
 document.documentElement.dataset.python = "";

@@ -6,7 +6,8 @@ onmessage = async ({ data }) => {
   try {
     const answer = await (starting ??= start(data));
     postMessage({ kind: "running" });
-    answer(JSON.stringify(data.request), data.file && new Uint8Array(await data.file.arrayBuffer()));
+    const readFile = () => new Uint8Array(new FileReaderSync().readAsArrayBuffer(data.file));
+    answer(JSON.stringify(data.request), readFile);
     postMessage({ kind: "done" });
   } catch (error) {
     fail(error);

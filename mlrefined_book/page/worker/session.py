@@ -16,13 +16,12 @@ from types import ModuleType
 from typing import Any
 
 import mlrefined_lib
-from mlrefined_lib.core.progress import shown_by
 
 from ...checks.checking import check
 from ...checks.exercise import Verdict
 from .graph import Graph
 from .names import names_in
-from .output import CELL_FILE, Output, ProgressBar, Send, short_traceback
+from .output import CELL_FILE, Output, Send, short_traceback
 
 # What a notebook may import and a page cannot, with the name to tell the reader.
 NOT_IN_THE_PAGE = {
@@ -93,6 +92,8 @@ class Session:
             if error is None:
                 self._remember(n, graph.keys[n], graph.writes[n])
                 continue
+            if n in targets and n < max(targets):  # an answer that fails is not checked
+                return
             failed.add(n)
             held_up = [target for target in targets if n in graph.needs[target]]
             if held_up and n not in targets:
@@ -112,7 +113,7 @@ class Session:
         self._names["display"] = output.display
         send({"kind": "start"})
         try:
-            with _captured(output), shown_by(ProgressBar(self._send)):
+            with _captured(output):
                 statements = ast.parse(source, file).body
                 compile(source, file, "exec")  # a `return` outside a function parses
                 for statement in statements:

@@ -102,10 +102,13 @@ def test_refused_storage_is_reported_and_the_download_still_works(new_page, open
 
 
 def test_the_download_is_the_handout_with_the_answers_and_it_runs(open_page, built_book, tmp_path):
-    notebook = download(with_stored(open_page, RELEASED))
+    page, right = with_stored(open_page, RELEASED), "def my_normalise(X): return ml.normalise(X)"
+    write(exercise(page, "normalise"), right)
+    notebook = download(page)
     nbformat.validate(notebook)
     handout = nbformat.read(built_book / "notebooks" / f"{PAGE}.ipynb", as_version=4)
-    answers = {json.loads(record)["text"] for record in RELEASED.values()} - {None}
+    answers = {json.loads(record)["text"] for record in stored(page).values()} - {None}
+    assert right in answers and len(answers) == 3
     pairs = list(zip(notebook.cells, handout.cells, strict=True))
     assert {ours.source for ours, theirs in pairs if ours != theirs} == answers
     assert all({**ours, "source": ""} == {**theirs, "source": ""} for ours, theirs in pairs)
