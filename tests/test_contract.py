@@ -1,10 +1,12 @@
 """What every selection method promises, checked on every kind of target that it accepts."""
 
 import pickle
+import subprocess
+import sys
 from functools import cache
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import mlrefined_lib as ml
@@ -21,6 +23,9 @@ METHODS = [
         ("regularization_path", {"penalty": penalty}, ANY)
         for penalty in ("l1", "l2", "l2_squared", "elastic_net", "l0")
     ),
+    ("lasso", {}, ANY),
+    ("lasso", {"solver": "coordinate_descent"}, ("regression",)),
+    ("ridge", {}, ("regression",)),
     ("best_subset", {}, ANY),
     *(("filter_ranking", {"score": score}, ANY) for score in ("f_test", "mutual_information")),
     ("filter_ranking", {"score": "correlation"}, ("regression", "binary")),
@@ -43,6 +48,18 @@ METHODS = [
     *(("l0_svm", {"variant": variant}, CLASSES) for variant in ("l2", "l1", "exponential")),
     ("scaling_factors", {"learner": "gaussian"}, CLASSES),
     ("exhaustive_svm", {}, CLASSES),
+    ("mrmr", {}, ANY),
+    ("relief", {}, ANY),
+    ("boruta", {}, ANY),
+]
+GROWING = [
+    "boosting",
+    "lasso",
+    "best_subset",
+    "forward_selection",
+    "gram_schmidt",
+    "tree_selection",
+    "mrmr",
 ]
 CASES = {
     "-".join([name, *map(str, options.values()), task]): (name, options, task)
@@ -162,6 +179,8 @@ def test_inputs_are_left_unmodified(case):
 
 
 def test_a_dataframe_names_the_features(case):
+    import pandas as pd  # here, since numpy_only.py imports this file
+
     names = ["<b>", "$x$", "größe", "a b", "'e'"]
     path = case(pd.DataFrame(case.X, columns=names), pd.Series(case.y))
     assert [step.names for step in path] == [[names[n] for n in s.support] for s in case.path]
@@ -194,3 +213,48 @@ def test_bad_input_is_refused_with_its_cause(case):
     ]:
         with pytest.raises(ValueError, match=message):
             case(*data)
+
+
+def test_a_step_with_weights_predicts_in_the_datas_own_units(case):
+    X = (case.X + np.array([3, -50, 1e4, 0, 1])) * [1e-3, 20, 1, 7, 1e5]
+    step = case(X, case.y).at_size(N)
+    if step.weights is None:
+        with pytest.raises(ValueError, match="no weights"):
+            step.predict(X)
+        return
+    f = step.bias + ml.normalise(X) @ step.weights
+    by_hand = step.intercept + X[:, step.support] @ np.array([*step.coefficients.values()])
+    np.testing.assert_allclose(step.decision_function(X), f, atol=1e-7)
+    np.testing.assert_allclose(by_hand, f, atol=1e-6)
+    if case.task == "regression":
+        assert np.mean((step.predict(X) - case.y) ** 2) < case.y.var() / 2
+    else:
+        assert np.mean(step.predict(X) == case.y) > 0.6
+
+
+@pytest.mark.parametrize("name", GROWING)
+def test_every_method_that_grows_a_subset_takes_max_size(name):
+    method, (X, y) = getattr(ml, name), make_data("binary")
+    path = method(X, y, max_size=2)
+    assert path.sizes.max() == 2
+    assert list(path.at_size(2).support) == list(method(X, y).at_size(2).support)
+
+
+def test_a_function_is_called_in_the_same_way_whatever_its_name():
+    def boosting(X, y, rounds="untouched"):
+        assert rounds == "untouched"
+        return ml.gram_schmidt(X, y)
+
+    assert ml.cross_validate(boosting, *make_data("regression"), sizes=[0, 1]).best == 1
+
+
+def test_numpy_alone_runs_everything_and_selects_the_same(tmp_path):
+    script = Path(__file__).with_name("numpy_only.py")
+    done = subprocess.run([sys.executable, script, tmp_path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    lines = (line.partition(" ") for line in done.stdout.splitlines())
+    found = {key: supports for key, _, supports in lines if key in CASES}
+    assert len(found) > 60
+    assert found == {
+        key: str([step.support.tolist() for step in solved(key).path]) for key in found
+    }
