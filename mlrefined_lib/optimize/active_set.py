@@ -54,22 +54,22 @@ def choose_active(selected: Mask, violation: Floats, tol: float) -> Indices:
     return np.concatenate([support, waiting])
 
 
-def signed_step(solve: Solve, gradient: Floats, w: Floats, signs: Floats) -> Floats:
+def signed_step(solve: Solve, gradient: Floats, w: Floats, signs: Floats, blocks: Indices | None = None) -> Floats:
     """A Newton step from w, pinning to zero any weight that would change sign on the way.
 
     `gradient`, `w` and `signs` are (k,), or (k, classes) with a unit vector as each row's sign.
-    A sign of 0 leaves a weight free.
+    A sign of 0 leaves a weight free. Rows that share a number in `blocks` share a unit vector.
     """
-    C = w.size // len(w)
+    block = (np.arange(len(w)) if blocks is None else blocks).repeat(w.size // len(w))
     target = unpinned = w.ravel() - solve(gradient.ravel())
-    distance = (signs * w).reshape(-1, C).sum(axis=1)  # of each feature from crossing zero
+    distance = np.bincount(block, (signs * w).ravel())  # of each block from crossing zero
     pinned, columns = np.empty(0, np.intp), np.empty((w.size, 0))
-    while (final := (signs.ravel() * target).reshape(-1, C).sum(axis=1)).min() < 0:
+    while (final := np.bincount(block, signs.ravel() * target)).min() < 0:
         # Walk towards the target until the first weight reaches zero.
         crossing = (final < 0).nonzero()[0]
         when = distance[crossing] / (distance[crossing] - final[crossing])
         distance = np.maximum(distance + when.min() * (final - distance), 0)
-        first = (C * crossing[when == when.min(), None] + np.arange(C)).ravel()
+        first = (block == crossing[when == when.min(), None]).nonzero()[1]
         # A Lagrange multiplier holds it there, and moves the target along its column of H⁻¹.
         units = np.asarray(np.arange(w.size)[:, None] == first, dtype=float)
         pinned, columns = np.append(pinned, first), np.hstack([columns, solve(units)])

@@ -69,7 +69,7 @@ def coordinate_models(
     objective: PenalisedCost, b: Any, w: Floats, lam: float
 ) -> Iterator[tuple[Any, Floats]]:
     """Yield (b, w), and again after each sweep of coordinate descent on the objective."""
-    cost, h, X, y = objective.cost, objective.h, objective.problem.X, objective.y
+    cost, h, X, y = objective.cost, objective.penalty(lam), objective.problem.X, objective.y
     if not h.separable:
         raise ValueError(
             f"coordinate descent needs a penalty with one term for each feature, which {h.name!r}"

@@ -5,9 +5,10 @@ Tucker. A model's KKT violation is the most by which its bias or any feature mis
 """
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -61,14 +62,24 @@ class PenalisedCost:
         """That of XᵀX / P, which is at least 1."""
         return float(np.linalg.norm(self.problem.X, 2) ** 2 / len(self.y))
 
+    def with_penalty(self, h: Penalty) -> Self:
+        """The same cost on the same problem, under another penalty."""
+        other = copy(self)
+        other.h = h
+        return other
+
+    def penalty(self, lam: float) -> Penalty:
+        """h at this λ. Under least squares one weight alone is thresholded at λ / 2."""
+        return self.h.with_threshold(lam / self.cost.max_curvature)
+
     def value(self, b: Any, w: Floats, lam: float) -> float:
         """g(b, w) + lam h(w)."""
-        return self.cost.value(b, w, self.problem.X, self.y) + lam * self.h.value(w)
+        return self.cost.value(b, w, self.problem.X, self.y) + lam * self.penalty(lam).value(w)
 
     def violation(self, b: Any, w: Floats, lam: float) -> float:
         """The KKT violation of the model (b, w), which is 0 only at a minimum."""
         in_b, in_w = self.cost.gradient(b, w, self.problem.X, self.y)
-        return float(max(np.linalg.norm(in_b), self.h.violations(w, in_w, lam).max()))
+        return float(max(np.linalg.norm(in_b), self.penalty(lam).violations(w, in_w, lam).max()))
 
     def descend(
         self, move: Callable[[Floats, float], Floats], b: Any, w: Floats, lam: float, safe: float

@@ -63,7 +63,7 @@ def proximal_models(
     objective: PenalisedCost, b: Any, w: Floats, lam: float
 ) -> Iterator[tuple[Any, Floats]]:
     """Yield (b, w), and again after every ten steps of proximal gradient on the objective."""
-    cost, h, X, y = objective.cost, objective.h, objective.problem.X, objective.y
+    cost, h, X, y = objective.cost, objective.penalty(lam), objective.problem.X, objective.y
 
     def gradient(v: Floats) -> Floats:  # v holds the bias and then the weights
         in_b, in_w = cost.gradient(v[0], v[1:], X, y)

@@ -11,13 +11,16 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Features, Floats, Target
 from ..core.checks import check_choice, check_count, check_lams, check_positive
 from ..core.costs import prepare_for_cost
-from ..core.norms import L0, L1, ElasticNet, L2Squared, get_penalty
+from ..core.norms import L0, L1, MCP, AdaptiveL1, ElasticNet, L2Squared, get_penalty
 from ..core.path import Path
 from ..optimize.optimality import Fit, PenalisedCost
 from ..tuned.ridge import Rotated
+from .adaptive_lasso import adaptive_lasso_path
 from .best_subset import SubsetSearch
+from .group_lasso import group_lasso_path
 from .lambda_path import Solver, falling_grid, lambda_path, solve_down
 from .lasso import DESCENTS, SOLVERS, exact_solver, lasso_grid, lasso_path, warm_starts
+from .nonconvex import nonconvex_path
 from .penalised_descent import descent_path
 from .ridge import ridge_grid, ridge_solver
 
@@ -53,6 +56,8 @@ def regularization_path(
     steps: int = 1000,
     alpha: float = 0.1,
     mix: float = 0.5,
+    variables: ArrayLike | None = None,
+    a: float | None = None,
 ) -> Path:
     """For each λ, minimise g(b, w) + λ h(w) on the normalised features.
 
@@ -65,27 +70,46 @@ def regularization_path(
             the target. Gradient descent also takes "least_absolute_deviations".
         penalty: h, one of "l1" (the lasso), "l2", "l2_squared" (ridge), "elastic_net" and "l0".
             The ℓ0 path picks among the subsets of `best_subset`, and is exact when they are.
+            "group_l1" is Σ √|G| ‖w_G‖, which selects each group G of columns whole.
+            "adaptive_l1" is Σ |w_n| / scale_n, where the scales are the sizes of a ridge fit's
+            weights over the largest, and are kept in `details["scale"]`. "mcp" and "scad" stop
+            shrinking a weight once it is large. They are not convex, so each step is a local
+            minimum, which depends on the solver and on the larger values of λ before it.
         lams: By default 50 values that fall from where the weights vanish, or all but vanish,
-            to 0.001 of that (0.01 for ℓ1 with more features than points; less for ridge and ℓ0).
-            For ℓ1, `at_size` also reaches the sizes that those miss, as in `lasso`.
+            to 0.001 of that (0.01 for ℓ1 with more features than points; less for ridge, ℓ0
+            and the adaptive lasso).
+            For "l1", `at_size` also reaches the sizes that those miss, as in `lasso`.
         solver: "exact" gives true zeros, and meets the optimality conditions to 1e-6 of the
             largest useful λ or warns. So do "proximal_gradient" and "coordinate_descent", more
             slowly, but neither takes ℓ0 and the second does not take "l2". "gradient_descent"
             takes `steps` steps of length `alpha` from zero, and leaves small weights where zeros
             belong. ℓ0 has no slope to follow, so there each step is followed by hard thresholding.
+            It does not take the group or adaptive lasso, MCP or SCAD.
         mix: The elastic net's share of ℓ1: h = mix Σ |w_n| + (1 - mix) Σ w_n².
+        variables: For "group_l1", a label for each column's group. By default the Dataset's
+            `sources`, so that a category's indicators make one group. Give every level an
+            indicator, as `read_table` does: if one is left out, the result depends on which.
+        a: For "mcp" (above 1; by default 3) and "scad" (above 2; by default 3.7). A weight beyond
+            a τ is not shrunk, where τ is λ over the cost's greatest curvature: λ / 2 for least
+            squares, 4 λ for "softmax" and 2 λ for "multiclass_softmax".
 
     >>> X, y = [[1, 1], [1, -1], [-1, 1], [-1, -1]], [14, 12, 8, 6]
     >>> [step.weights.round(6).tolist() for step in regularization_path(X, y, lams=[6, 4, 1])]
     [[0.0, 0.0], [1.0, 0.0], [2.5, 0.5]]
     """
-    h = get_penalty(penalty, mix=mix)
+    h = get_penalty(penalty, mix=mix, variables=variables, a=a)
     h = L2Squared() if h == ElasticNet(0) else h
     check_choice("solver", solver, SOLVERS)
     steps, alpha = check_count("steps", steps), check_positive("alpha", alpha)
     grid = None if lams is None else check_lams(lams)
     objective = PenalisedCost(*prepare_for_cost(X, y, cost), h)
     method = f"Regularization ({penalty})"
+    if penalty == "group_l1":
+        return group_lasso_path(objective, variables, grid, solver, method)
+    if isinstance(h, AdaptiveL1):
+        return adaptive_lasso_path(objective, grid, solver, method)
+    if isinstance(h, MCP):
+        return nonconvex_path(objective, grid, solver, method)
     if isinstance(h, L0):
         return _l0_path(objective, grid, solver, method, steps, alpha)
     if isinstance(h, L1) and solver != "gradient_descent":

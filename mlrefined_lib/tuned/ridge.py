@@ -14,9 +14,8 @@ from ..core.norms import L2, L2Squared, Penalty, feature_sizes
 from ..optimize.optimality import Fit, Iterate, PenalisedCost, settle, tolerance
 from ..optimize.proximal import sparing_bias
 from .first_order import accelerated_steps
-from .inverses import Factorised
 from .lapack import thin_svd
-from .softmax_newton import MAX_UNKNOWNS, hessian, mean_squares, smooth_steps
+from .softmax_newton import MAX_UNKNOWNS, runs_away, smooth_steps
 
 
 class Rotated:
@@ -56,11 +55,7 @@ class Rotated:
             return True
         if self.empty.size > MAX_UNKNOWNS and f.ndim == 2:
             return False
-        # Where only some points can be separated, Newton's steps never get shorter.
-        gradient = self.A.T @ self.cost.slope(f, self.y) / len(f)
-        H = hessian(self.cost, f, self.A, self.y)
-        step = Factorised(H, mean_squares(self.A, f[0].size)).solve(gradient.ravel())
-        return bool(np.abs(self.A @ step.reshape(gradient.shape)).max() > 0.05)
+        return runs_away(self.cost, f, self.A, self.y)
 
     def _fit_softmax(self, h: Penalty, lam: float, v: Floats) -> Iterate:
         """The minimum at one λ, started from v."""

@@ -101,6 +101,13 @@ def hessian(cost: Cost, f: Floats, A: Floats, y: Floats) -> Floats:
     return H
 
 
+def runs_away(cost: Cost, f: Floats, A: Floats, y: Floats) -> bool:
+    """Whether A separates some points, seen from a fit f: Newton's steps then never get shorter."""
+    gradient = A.T @ cost.slope(f, y) / len(f)
+    step = Factorised(hessian(cost, f, A, y), mean_squares(A, f[0].size)).solve(gradient.ravel())
+    return bool(np.abs(A @ step.reshape(gradient.shape)).max() > 0.05)
+
+
 def mean_squares(A: Floats, C: int) -> Floats:
     """The mean square of each column, once for each of its C weights."""
     return np.repeat(np.einsum("pn,pn->n", A, A) / len(A), C)
