@@ -163,4 +163,5 @@ class Subproblem:
                 break
         target = np.zeros(v.shape)
         target[rows] = signed_step(solve or Factorised(H).solve, residual, v[rows], signs, blocks)
-        return target
+        # A number added to every class's weight changes no prediction, and only lengthens the row.
+        return target - target.mean(axis=1, keepdims=True) if C > 1 else target

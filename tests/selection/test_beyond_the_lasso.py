@@ -155,7 +155,7 @@ def test_a_constant_column_does_not_count_towards_its_group():
 
 
 def test_a_selected_group_keeps_a_column_whose_weight_is_zero():
-    X, y = [[1, 1], [1, -1], [-1, 1], [-1, -1]], [3, 3, -3, -3]
+    X, y = [[1, 1], [1, -1], [-1, 1], [-1, -1]], [4, 2, -4, -2]
     for solver in ("exact", "coordinate_descent"):
         step = solve(np.array(X), y, "group_l1", variables=[0, 0], lams=[2], solver=solver)[0]
         assert step.names == ["x0", "x1"] and step.weights == pytest.approx([3 - 2**0.5, 0])
