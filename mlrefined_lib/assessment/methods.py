@@ -69,6 +69,9 @@ def options_for(
         options["lams"] = lams.copy()
     if scoring != "error" and "scoring" in parameters and "scoring" not in bound:
         options["scoring"] = scoring
+    grouped = "variables" in parameters and bound.get("penalty") == "group_l1"
+    if grouped and bound.get("variables") is None:
+        options["variables"] = data.sources  # plain arrays have lost them
     folds = bound.get("folds", parameters["folds"].default) if "folds" in parameters else None
     if data.groups is not None and "groups" in parameters:
         options["groups"] = groups = data.groups[rows]

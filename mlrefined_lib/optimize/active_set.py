@@ -54,7 +54,9 @@ def choose_active(selected: Mask, violation: Floats, tol: float) -> Indices:
     return np.concatenate([support, waiting])
 
 
-def signed_step(solve: Solve, gradient: Floats, w: Floats, signs: Floats, blocks: Indices | None = None) -> Floats:
+def signed_step(
+    solve: Solve, gradient: Floats, w: Floats, signs: Floats, blocks: Indices | None = None
+) -> Floats:
     """A Newton step from w, pinning to zero any weight that would change sign on the way.
 
     `gradient`, `w` and `signs` are (k,), or (k, classes) with a unit vector as each row's sign.

@@ -24,7 +24,7 @@ def first_stage(objective: PenalisedCost) -> Floats:
     """
     problem, ridge = objective.problem, objective.with_penalty(L2Squared())
     lam = objective.cost.max_curvature / 2 * len(problem.usable) / len(objective.y)
-    (fit,) = solve_down(ridge, lambda lams: ridge_solver(ridge)(lams), np.array([lam])).values()
+    (fit,) = solve_down(ridge, ridge_solver(ridge), np.array([lam])).values()
     sizes = np.zeros(len(problem.names))
     sizes[fit.support] = feature_sizes(fit.weights).ravel()
     return np.maximum(sizes / (sizes.max() or 1), LEAST_SCALE)
@@ -37,7 +37,8 @@ def adaptive_lasso_path(
     check_job(objective, solver)
     scale = first_stage(objective)
     objective = objective.with_penalty(AdaptiveL1(scale))
-    sweeps = partial(block_sweeps, blocks=list(zip(np.arange(len(scale))[:, None], 1 / scale, strict=True)))
+    alone = np.arange(len(scale))[:, None]  # each feature is a block
+    sweeps = partial(block_sweeps, blocks=list(zip(alone, 1 / scale, strict=True)))
     # A weight half as large enters at a quarter of the λ, so the grid must reach further down.
     steps = block_steps(objective, sweeps, lams, solver, deeper=10)
     path = lambda_path(objective, steps, method)

@@ -27,9 +27,7 @@ def check_job(objective: PenalisedCost, solver: str) -> None:
     limit = MAX_PRODUCTS if solver == "exact" else MAX_PLAIN_PRODUCTS
     if products > limit:
         advice = "filter the features first" if solver == "exact" else "use solver='exact'"
-        raise ValueError(
-            f"points × weights is {products:,}, past the limit of {limit:,}: {advice}"
-        )
+        raise ValueError(f"points × weights is {products:,}, past the limit of {limit:,}: {advice}")
 
 
 def block_steps(

@@ -36,7 +36,9 @@ def nonconvex_path(objective: PenalisedCost, lams: Floats | None, solver: str, m
     """A local minimum for each λ, reached from that of the λ above."""
     check_job(objective, solver)
     regression = isinstance(objective.cost, LeastSquares)
-    steps = block_steps(objective, threshold_sweeps if regression else coordinate_models, lams, solver)
+    steps = block_steps(
+        objective, threshold_sweeps if regression else coordinate_models, lams, solver
+    )
     notes = [
         f"{objective.h.name.upper()} is not convex, so each step is a local minimum: another"
         " start, solver or grid of λ may find a lower one."

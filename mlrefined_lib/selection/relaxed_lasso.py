@@ -35,7 +35,7 @@ def relax(objective: PenalisedCost, lasso: Path, shrinkage: float) -> Path:
         cost = objective.cost.value(b, w, objective.problem.X, objective.y)
         steps.append((step.knob, Fit(step.support, w[step.support], b + objective.centre, cost)))
     path = lambda_path(objective, steps, "Relaxed lasso", approximate=True)
-    path.approximate, path.notes = False, lasso.notes
+    path.approximate, path.notes = False, lasso.notes  # the lasso has certified these features
     if lasso._finder is not None:
         path._finder = partial(_relax_finer, objective, lasso._finder, shrinkage)
     return path

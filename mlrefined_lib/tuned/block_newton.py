@@ -136,14 +136,16 @@ class Subproblem:
         return next((pair for pair in valued if pair[1] <= value * (1 + 1e-14)), None)
 
     def _newton_target(self, v: Floats, gradient: Floats, active: Indices) -> Floats:
-        """The minimum of the quadratic that fits at v, with blocks stopped where they reach zero."""
+        """The minimum of the quadratic that fits at v, with blocks pinned if they reach zero."""
         h, C, rows = self.h.among(active), v[0].size, np.append(0, 1 + active)
         w, size = v[1 + active], self.h.sizes(v[1:])[active]
         signs = np.concatenate([0 * v[:1], direction(w, size)])
         rate, concavity = self.lam * h.rate(size), self.lam * h.concavity(size)
         residual = gradient[rows]
         residual[1:] += rate * signs[1:]
-        if isinstance(self.cost, LeastSquares) and len(self.problem.names) <= min(len(self.A), MAX_UNKNOWNS):
+        if isinstance(self.cost, LeastSquares) and len(self.problem.names) <= min(
+            len(self.A), MAX_UNKNOWNS
+        ):
             H = np.pad(2 * self.problem.gram[np.ix_(self.S[active], self.S[active])], (1, 0))
             H[0, 0] = 2  # for the bias
         else:

@@ -1,6 +1,7 @@
 """The group, adaptive and relaxed lasso, MCP and SCAD, against formulas written out afresh."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ TASKS = ["regression", "binary", "multiclass"]
 def make_data(task, P=80, N=9, shared=0.6):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(P, N)) + shared * rng.normal(size=(P, 1))
-    y = X[:, :4] @ [2.0, -1.5, 0, 1] + 2 * rng.normal(size=P)
+    y = X[:, :4] @ [2.0, -1.5, 0, 1] + 4 * rng.normal(size=P)  # enough noise that classes overlap
     if task != "regression":
         cuts = np.quantile(y, [0.4] if task == "binary" else [0.3, 0.7])
         y = np.array(["a", "b", "c"])[np.digitize(y, cuts)]
@@ -144,6 +145,12 @@ def test_a_category_enters_whole_whatever_the_order_of_its_levels():
     np.testing.assert_allclose(first.knob, second.knob)
     for one, other in zip(first, second, strict=True):
         np.testing.assert_allclose(one.weights[:4], other.weights[[3, 1, 0, 2]], atol=1e-5)
+
+
+def test_a_category_stays_whole_inside_cross_validation():
+    method = partial(ml.regularization_path, penalty="group_l1")
+    result = ml.cross_validate(method, ml.Dataset(*towns()), lams=np.geomspace(2, 0.05, 12))
+    assert {np.sum(np.array(S) < 4) for fold in result.supports for S in fold} == {0, 4}
 
 
 def test_a_constant_column_does_not_count_towards_its_group():
