@@ -50,6 +50,7 @@ from .selection.lasso import lasso as lasso
 from .selection.mrmr import mrmr as mrmr
 from .selection.permutation_ranking import permutation_ranking as permutation_ranking
 from .selection.regularization import regularization_path as regularization_path
+from .selection.relaxed_lasso import relaxed_lasso as relaxed_lasso
 from .selection.relief import relief as relief
 from .selection.rfe import rfe as rfe
 from .selection.ridge import ridge as ridge
