@@ -30,6 +30,7 @@ from .learners.bounds import radius_margin as radius_margin
 from .learners.kernel_ridge import kernel_ridge as kernel_ridge
 from .learners.linear import linear_model as linear_model
 from .learners.random_forest import random_forest as random_forest
+from .learners.shapley import shapley_values as shapley_values
 from .learners.svm import svm as svm
 from .learners.tree import decision_tree as decision_tree
 from .optimize.coordinate import coordinate_descent as coordinate_descent
