@@ -56,6 +56,7 @@ from .selection.relief import relief as relief
 from .selection.rfe import rfe as rfe
 from .selection.ridge import ridge as ridge
 from .selection.scaling_factors import scaling_factors as scaling_factors
+from .selection.shapley_ranking import shapley_ranking as shapley_ranking
 from .selection.trees import tree_selection as tree_selection
 from .selection.wrappers import backward_elimination as backward_elimination
 from .selection.wrappers import forward_selection as forward_selection
