@@ -75,10 +75,7 @@ def _meaning(findings: Sequence[Finding], data: Dataset) -> str:
             " below worthless. Unless you will know such a column when you come to predict,"
         )
     if findings[0].kind == "subjects":
-        return (
-            "A model can then recognise a subject and recall its answer, which makes the result"
-            " below worthless for new subjects. If that is so,"
-        )
+        return "The result below then says nothing about new subjects. If that is so,"
     in_target = {finding.columns == (data.target,) for finding in findings}
     done = {False: "treats each such cell as blank", True: "leaves out each row with such a target"}
     return f"The result below {' and '.join(done[t] for t in sorted(in_target))}. To settle it,"

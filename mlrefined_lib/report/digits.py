@@ -30,3 +30,15 @@ def within(value: float, tolerance: float) -> Digits:
         mantissa, _, power = text.partition("e")
         text = f"{value:.{len(mantissa.strip('-').replace('.', '')) - 1 - int(power)}f}"
     return Digits(text.removesuffix(".0"))
+
+
+def interval(estimate: float, low: float, high: float) -> list[Digits]:
+    """An estimate and its bounds, with the digits that the width between them supports.
+
+    >>> interval(-0.99961, -1.00021, -0.99902), interval(7.0, -math.inf, math.inf)
+    (['-0.99961', '-1.00021', '-0.99902'], ['unknown', '', ''])
+    """
+    if not math.isfinite(high - low):
+        return [Digits("unknown"), Digits(""), Digits("")]
+    tolerance = max((high - low) / 100, 1e-9 * abs(estimate))
+    return [within(value, tolerance) for value in (estimate, low, high)]

@@ -58,8 +58,8 @@ def size_slider(result: "Selection") -> Picture:
         for size in sizes
     ]
     caption = (
-        "Each method's error by size, and how often each column is chosen on a random half of the"
-        f" rows by {result.method}. "
+        f"Each method's error by size, and how often the best ({result.method}) chooses each"
+        " column on a random half of the rows. "
     ) + (
         "Filled bars are those chosen on all the rows. The lowest error flatters, since it was"
         " picked for being lowest."

@@ -160,6 +160,7 @@ def _curve_notes(inputs: Inputs, terms: Terms) -> list[str]:
         f"{inputs.names[n]} within {inputs.value(n, -terms.reach)}"
         f" to {inputs.value(n, terms.reach)}"
         for n in np.unique(terms.pairs)
+        if inputs.level(n) is None or terms.reach * inputs.normaliser.std[n] < 1
     ]
     return notes + [f"In a product only, first bring {'; '.join(limits)}."] * bool(limits)
 

@@ -37,7 +37,11 @@ def fragment(result: "Selection") -> str:
     if result.found:
         path, size = result.choice.path, len(result.support)
         start = int(np.argmin(np.abs(path.sizes - size)))
-        body += ["<h2>The method's path</h2>", slider(path, start=start).html]
+        caption = (
+            f"{path.method}: the order in which it takes up features, each indicator separately."
+            " Any weights here are its own, for rescaled features, and not the model's."
+        )
+        body += ["<h2>The method's path</h2>", slider(path, start=start, caption=caption).html]
     if notes := reading_notes(result):
         items = "".join(f"<li>{html_text(note)}</li>" for note in notes)
         body.append(f"<h2>How the table was read</h2><ul>{items}</ul>")

@@ -23,7 +23,7 @@ from ..tables.findings import diagnose, without_wild_cells
 from ..tables.wording import fold, no_such
 from .choice import Choice
 from .contest import Contest
-from .digits import rounded
+from .digits import interval
 from .recipes import Recipe, linear_learner, recipes_for
 from .refitting import refit
 from .result import Selection
@@ -174,13 +174,13 @@ def _intervals(
     except ValueError:  # three classes or more, or too few rows
         return None
     bounds = np.column_stack([found.estimates, found.low, found.high])
-    rows = [[name, *map(rounded, row)] for name, row in zip(found.names, bounds, strict=True)]
+    rows = [[name, *interval(*row)] for name, row in zip(found.names, bounds, strict=True)]
     note = (
         "So that choosing a column cannot flatter its coefficient, columns were chosen again on one"
         f" half of the rows, and measured on {len(found.rows):,} others. The columns and their"
         " coefficients may therefore differ from the model's."
     )
-    title = "How sure the coefficients are: 95% confidence intervals"
+    title = "95% confidence intervals for the coefficients"
     return (
         Table(title, ["term", "coefficient", "from", "to"], rows, [note, *found.notes])
         if rows

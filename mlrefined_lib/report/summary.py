@@ -196,10 +196,9 @@ def _typical_error(result: "Selection", assessed: str) -> str:
             "auc": "{} of pairs of new rows from different classes are ranked the wrong way round",
         }[scoring]
         figures = [f"{result.errors[key]:.1%}" for key in keys]
-    against = f"against {figures[-1]} " * (assessed != "none")
-    return (
-        f"for {target}, {sentence.replace('{}', figures[0])}, {against}with {baseline_name(result)}"
-    )
+    against = f", against {figures[-1]}" * (assessed != "none")
+    baseline = f"with {baseline_name(result)}" if len(result.always) else "by guessing blindly"
+    return f"for {target}, {sentence.replace('{}', figures[0])}{against} {baseline}."
 
 
 def _with_unit(result: "Selection", key: str) -> str:

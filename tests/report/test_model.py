@@ -84,7 +84,7 @@ def by_hand(model, frame):
         assert (np.sum(fits, axis=0) == 1).all()
         return [main.rows[leaf][1:] for leaf in np.argmax(fits, axis=0)]
     limits = re.findall(r"(\S+) within (\S+) to (\S+)[;.](?: |$)", main.notes[-1])
-    near = {name: values[name].clip(float(low), float(high)) for name, low, high in limits}
+    near = values | {name: values[name].clip(float(low), float(high)) for name, low, high in limits}
 
     def term(text):
         if text == "(constant)":
