@@ -28,7 +28,11 @@ def mark_numbered(app: Sphinx, document: nodes.document) -> None:
             heading["classes"].append("box-heading")
             _register(app, quote, _label(*match.groups()))
     for block in document.findall(nodes.math_block):
-        for number in TAG.findall(block.astext()):
+        numbers = TAG.findall(block.astext())
+        if numbers and not block.get("nowrap"):
+            # Sphinx would wrap several lines in a split environment, which allows no tag.
+            block[:], block["nowrap"] = [nodes.Text(rf"\[{block.astext()}\]")], True
+        for number in numbers:
             _register(app, block, _label("equation", number))
 
 
