@@ -70,6 +70,16 @@ def test_a_flood_keeps_its_start_and_its_end(run):
     assert len(run.events) < 1000
 
 
+def test_checking_in_a_loop_is_a_flood_too(run):
+    run(["import mlrefined_lib as ml\nfor _ in range(600):\n    ml.check('normalise', None)"])
+    kinds = [event["kind"] for event in run.events]
+    assert kinds.count("verdict") < 400 and kinds[-3:] == ["text", "verdict", "end"]
+
+
+def test_an_answer_that_fails_is_not_checked(run):
+    assert list(run([Cell("1 / 0", "x = 1"), "x"], 0, 1)) == [0]
+
+
 def test_warnings_are_shown_on_every_run(run):
     cells = ["import warnings\nwarnings.simplefilter('default')\nwarnings.warn('careful')"]
     assert run(cells) == run(cells) == {0: "UserWarning: careful\n"}

@@ -22,9 +22,10 @@ class Output(io.TextIOBase):
     """One cell's output. It stands in for stdout, and passes on no more than a page can take."""
 
     def __init__(self, send: Send) -> None:
-        self.send = send
+        self._send = send
         self._characters = self._lines = self._displays = 0
         self._tail: str | None = None
+        self._held_verdicts: dict[str, str] = {}
 
     def write(self, text: str) -> int:
         if self._tail is not None:
@@ -34,16 +35,26 @@ class Output(io.TextIOBase):
             shown = "".join(room.splitlines(keepends=True)[: MOST_LINES - self._lines])
             self._characters += len(shown)
             self._lines += shown.count("\n")
-            self.send({"kind": "text", "text": shown})
+            self._send({"kind": "text", "text": shown})
             if len(shown) < len(text):
-                self.send({"kind": "note", "text": "That is a lot of output, so some is left out."})
+                self._send({"kind": "note", "text": "That is a lot of output, so some is left out."})
                 self._tail = text[len(shown) :][-TAIL:]
         return len(text)
+
+    def report(self, name: str, status: str) -> None:
+        """Tell the page a check's verdict, after the text of its reply."""
+        if self._tail is None:
+            self._send({"kind": "verdict", "name": name, "status": status})
+        else:
+            self._held_verdicts[name] = status
 
     def finish(self) -> None:
         """Show the end of what was held back."""
         if self._tail:
-            self.send({"kind": "text", "text": self._tail})
+            self._send({"kind": "text", "text": self._tail})
+        self._tail = None
+        for name, status in self._held_verdicts.items():
+            self.report(name, status)
 
     def display(self, *values: object) -> None:
         """Show values as a notebook would. Only the library's own objects may give HTML."""
@@ -53,7 +64,7 @@ class Output(io.TextIOBase):
                 value._ipython_display_()
             elif ours and self._displays < MOST_DISPLAYS and (html := _html(value)):
                 self._displays += 1
-                self.send({"kind": "html", "html": html})
+                self._send({"kind": "html", "html": html})
             else:
                 self.write(f"{value!r}\n")
 

@@ -175,7 +175,7 @@ def _captured(output: Output) -> Iterator[None]:
     @wraps(check)
     def reporting(name: str, *args: Any, **options: Any) -> Verdict:
         verdict = check(name, *args, **options)
-        output.send({"kind": "verdict", "name": name, "status": verdict.status})
+        output.report(name, verdict.status)
         return verdict
 
     def warn(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
