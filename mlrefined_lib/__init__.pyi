@@ -57,6 +57,7 @@ from .selection.rfe import rfe as rfe
 from .selection.ridge import ridge as ridge
 from .selection.scaling_factors import scaling_factors as scaling_factors
 from .selection.shapley_ranking import shapley_ranking as shapley_ranking
+from .selection.stochastic_gates import stochastic_gates as stochastic_gates
 from .selection.trees import tree_selection as tree_selection
 from .selection.wrappers import backward_elimination as backward_elimination
 from .selection.wrappers import forward_selection as forward_selection
