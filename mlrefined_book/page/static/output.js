@@ -1,6 +1,8 @@
 // What a cell has shown in its latest run. It takes the place of the output built with the book.
 import { element } from "./dom.js";
 
+const HTML_OUTPUT = "output text_html"; // as the book's own tables and figures have
+
 export class Output {
   element = element("div", { className: "cell_output py-output tex2jax_ignore mathjax_ignore" });
   #built;
@@ -40,7 +42,7 @@ export class Output {
     if (kind === "verdict") open?.setAttribute("data-status", status);
     else if (kind === "text" && open) open.firstChild.appendData(text);
     else if (kind === "note") this.note(text);
-    else if (kind === "html") this.#add(element("div", { className: "output text_html" })).append(markup(html));
+    else if (kind === "html") this.#add(element("div", { className: HTML_OUTPUT }, markup(html)));
     else this.#add(element("pre", { className: `py-${kind}`, tabIndex: 0 }, new Text(text)));
   }
 
@@ -50,7 +52,7 @@ export class Output {
   }
 
   #add(child) {
-    return this.element.appendChild(child);
+    this.element.append(child);
   }
 }
 

@@ -37,7 +37,9 @@ class Output(io.TextIOBase):
             self._lines += shown.count("\n")
             self._send({"kind": "text", "text": shown})
             if len(shown) < len(text):
-                self._send({"kind": "note", "text": "That is a lot of output, so some is left out."})
+                self._send(
+                    {"kind": "note", "text": "That is a lot of output, so some is left out."}
+                )
                 self._tail = text[len(shown) :][-TAIL:]
         return len(text)
 
