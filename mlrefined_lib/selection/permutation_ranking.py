@@ -104,7 +104,8 @@ def permutation_ranking(
         A Path of sizes 1, 2, 3, ..., whose criterion is the importance of the feature just added.
         `details["importances"]`, shape (N,), is the mean of `details["fold_importances"]`, shape
         (folds, N). `details["standard_errors"]` come from the spread between the folds. They are
-        a rough guide, since folds share training rows, and are NaN if there is only one.
+        a rough guide, since the folds share training rows and the learner's seed, and are NaN if
+        there is only one fold.
 
     >>> X = np.random.default_rng(0).uniform(-1, 1, (200, 4))
     >>> permutation_ranking(X, X[:, 1] * X[:, 3] > 0).at_size(2).names
