@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from math import comb
+from math import ceil, comb
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,7 +20,7 @@ from ..learners.random_forest import random_forest
 ROUNDS = 100
 LEVEL = 0.01  # of each binomial test, before it is divided among the features
 FEWEST_SHADOWS = 5
-CHECK_ROUNDS = 20
+CHECK_SHADOWS = 20  # for each feature, so that noise passes about once in 21 tables at most
 MOST_POINTS, MOST_CELLS = 10**6, 2 * 10**7
 REJECTED, TENTATIVE, CONFIRMED = -1, 0, 1
 
@@ -28,10 +28,10 @@ Importance: TypeAlias = Callable[[Floats], Floats]  # from a table to one number
 
 
 class Round(NamedTuple):
-    """Each feature's importance (NaN once it is out), its hits so far, and its verdict."""
+    """The importances of the features (NaN once out) and shadows; the hits and verdicts so far."""
 
     importances: Floats
-    best_shadow: float
+    shadows: Floats
     hits: Indices
     verdicts: Indices
 
@@ -43,14 +43,14 @@ def boruta_rounds(X: Floats, importance: Importance, rng: np.random.Generator) -
     for t in range(1, ROUNDS + 1):
         alive, importances = np.flatnonzero(verdicts != REJECTED), np.full(N, np.nan)
         shadowed = np.resize(alive, max(len(alive), FEWEST_SHADOWS))
-        importances[alive], best_shadow = _contest(X, alive, shadowed, importance, rng)
-        hits = hits + (importances > best_shadow)
+        importances[alive], shadows = _contest(X, alive, shadowed, importance, rng)
+        hits = hits + (importances > shadows.max())
         # at_most[h] is the chance of h heads or fewer in t tosses of a fair coin.
         at_most = np.cumsum([comb(t, h) / 2**t for h in range(t + 1)])
         undecided, verdicts = verdicts == TENTATIVE, verdicts.copy()
         verdicts[undecided & (at_most[hits] < LEVEL / N)] = REJECTED
         verdicts[undecided & (at_most[t - hits] < LEVEL / N)] = CONFIRMED
-        yield Round(importances, best_shadow, hits, verdicts)
+        yield Round(importances, shadows, hits, verdicts)
         if TENTATIVE not in verdicts:
             return
 
@@ -58,16 +58,17 @@ def boruta_rounds(X: Floats, importance: Importance, rng: np.random.Generator) -
 def beats_chance(
     X: Floats, kept: Indices, importance: Importance, rng: np.random.Generator
 ) -> bool:
-    """Whether any kept feature, on average, beats the best of ten shadows for every column of X.
+    """Whether any kept feature, on average, beats the best of 20 shadows for every column of X.
 
     The luckiest of N useless columns keeps its luck in every round, and so can beat the few
-    shadows of the late rounds. It seldom beats the luckiest of 10 N.
+    shadows of the late rounds. It seldom beats the luckiest of 20 N.
     """
     N = X.shape[1]
-    shadowed = np.resize(rng.permutation(N), (CHECK_ROUNDS, max(-(-N // 2), FEWEST_SHADOWS)))
+    width = max(N // 2, FEWEST_SHADOWS)  # more in one forest would hide features that act together
+    shadowed = np.resize(rng.permutation(N), (ceil(CHECK_SHADOWS * N / width), width))
     contests = [_contest(X, kept, some, importance, rng) for some in progress(shadowed, "Checking")]
-    importances, best_shadows = zip(*contests, strict=True)
-    return bool(np.mean(importances, axis=0).max() > max(best_shadows))
+    importances, shadows = zip(*contests, strict=True)
+    return bool(np.mean(importances, axis=0).max() > np.max(shadows))
 
 
 def boruta(X: Features, y: Target = None, *, seed: int | None = 0) -> Path:
@@ -81,7 +82,8 @@ def boruta(X: Features, y: Target = None, *, seed: int | None = 0) -> Path:
     Two steps are added to the paper's. Columns that put the points in the same order are one
     column to a tree, so they are tested as one and share a verdict. And nothing is confirmed
     unless some feature passes `beats_chance`. That guards against a table of pure noise, but
-    beside real features a lucky one may still be confirmed.
+    beside real features a lucky one may still be confirmed. Features that act only together can
+    be missed among many others, since a tree must first split on one of them by chance.
 
     Args:
         X: An array of shape (P, N), a DataFrame or a Dataset, of up to a million rows and
@@ -93,7 +95,8 @@ def boruta(X: Features, y: Target = None, *, seed: int | None = 0) -> Path:
         A Path through the confirmed features, from the highest mean importance down. If there
         are none, its one step is the empty set. `details["confirmed"]` and `["tentative"]` hold
         indices. "importances" (NaN once a feature is out), "hits" and "verdicts" (-1 rejected,
-        0 undecided, 1 confirmed) have shape (rounds, N), and "best_shadow" has shape (rounds,).
+        0 undecided, 1 confirmed) have shape (rounds, N). "shadows" lists each round's array of
+        the shadows' importances.
 
     >>> X = np.random.default_rng(0).uniform(-1, 1, (200, 4))
     >>> boruta(X[:, [0, 1, 1, 2, 3]], X[:, 0] * X[:, 1] > 0).details["confirmed"].tolist()
@@ -143,7 +146,7 @@ def boruta(X: Features, y: Target = None, *, seed: int | None = 0) -> Path:
             "confirmed": confirmed,
             "tentative": tentative,
             "importances": importances,
-            "best_shadow": np.array([found.best_shadow for found in rounds]),
+            "shadows": [found.shadows for found in rounds],
             "hits": history("hits", 0),
             "verdicts": verdicts,
         },
@@ -152,10 +155,10 @@ def boruta(X: Features, y: Target = None, *, seed: int | None = 0) -> Path:
 
 def _contest(
     X: Floats, real: Indices, shadowed: Indices, importance: Importance, rng: np.random.Generator
-) -> tuple[Floats, float]:
-    """The importances of the `real` columns, and of the best shuffled copy of the `shadowed`."""
+) -> tuple[Floats, Floats]:
+    """The importances of the `real` columns, and of a shuffled copy of each of the `shadowed`."""
     values = importance(np.hstack([X[:, real], rng.permuted(X[:, shadowed], axis=0)]))
-    return values[: len(real)], values[len(real) :].max()
+    return values[: len(real)], values[len(real) :]
 
 
 def _forest_importances(X: Floats, y: Floats, task: str, rng: np.random.Generator) -> Floats:
@@ -163,7 +166,7 @@ def _forest_importances(X: Floats, y: Floats, task: str, rng: np.random.Generato
     P, N = X.shape
     forest = random_forest(
         trees=max(30, int(5 * N**0.5)),
-        features=int(np.ceil(N**0.5)),
+        features=ceil(N**0.5),
         min_leaf=max(1, int(P**0.5 / 2)),  # splits of a few points would mostly reward noise
         seed=int(rng.integers(2**32)),
     )

@@ -40,7 +40,7 @@ def test_the_rounds_follow_the_definition(seed):
                 verdicts[n] = -1
         assert found.hits.tolist() == hits and found.verdicts.tolist() == verdicts
     assert 0 not in verdicts or len(rounds) == 100
-    assert len({found.best_shadow for found in rounds}) == len(rounds)  # fresh shadows
+    assert len({found.shadows.max() for found in rounds}) == len(rounds)  # fresh shadows
 
 
 def test_the_luckiest_column_often_wins_the_rounds_but_seldom_beats_chance():
@@ -50,7 +50,7 @@ def test_the_luckiest_column_often_wins_the_rounds_but_seldom_beats_chance():
         kept = np.flatnonzero(list(boruta_rounds(X, importance, rng))[-1].verdicts == 1)
         won += len(kept) > 0
         passed += len(kept) > 0 and beats_chance(X, kept, importance, rng)
-    assert won > 20 and passed < 10  # the second has a chance of 1 in 11
+    assert won > 20 and passed < 7  # a table passes with a chance of 1 in 21
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -77,9 +77,9 @@ def test_it_finds_xor_and_the_seed_fixes_the_record():
     data = ml.make_xor(200, 6)
     first, again, other = (boruta(data, seed=seed).details for seed in (1, 1, 2))
     assert first["confirmed"].tolist() == other["confirmed"].tolist() == list(data.truth)
-    assert np.array_equal(first["best_shadow"], again["best_shadow"])
-    assert first["best_shadow"][0] != other["best_shadow"][0]
-    won = first["importances"] > first["best_shadow"][:, None]
+    assert np.array_equal(first["importances"], again["importances"], equal_nan=True)
+    assert first["shadows"][0].max() != other["shadows"][0].max()
+    won = first["importances"] > [[shadows.max()] for shadows in first["shadows"]]
     assert np.array_equal(won.cumsum(axis=0), first["hits"])
 
 
