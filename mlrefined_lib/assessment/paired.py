@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import Floats, Indices, Labels
 from ..core.dataset import Dataset
 from ..core.folds import Split, independent_units
+from ..core.ranking import ranks
 from ..core.scores import Scorer, row_weights
 from .results import simplest_within, standard_error
 
@@ -68,7 +69,7 @@ class PairedTest:
         if gains.sum() <= 1e-12 * abs(self.error(rival)):
             return False
         if not self.classes:
-            gains = np.sign(gains) * _ranks(np.abs(gains))
+            gains = np.sign(gains) * ranks(np.abs(gains))
         threshold = THRESHOLD_FOR_CLASSES if self.classes else THRESHOLD_FOR_QUANTITIES
         return bool(gains.sum() >= threshold * np.linalg.norm(gains))
 
@@ -79,9 +80,3 @@ class PairedTest:
         margins = np.array([self.standard_error(row - best) for row in losses])
         # The last term keeps an exact fit from being improved by rounding.
         return simplest_within(errors, margins + 1e-9 * abs(errors[0]))
-
-
-def _ranks(values: Floats) -> Floats:
-    """1 for the least value, 2 for the next, and so on. Equal values share their mean rank."""
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[codes])

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from .arrays import Floats, Indices, Mask
+from .arrays import Floats, Indices, Labels, Mask
 
 GAP = "(missing)"  # the level of a row that has no label
 
@@ -27,6 +27,15 @@ class Category:
         )
         position = {None: 0} | {level: code for code, level in enumerate(levels)}
         return cls(levels, np.array([position[label] for label in labels], dtype=np.intp))
+
+    def __getitem__(self, index: Any) -> Self:
+        """The rows that `index` picks, with the same levels."""
+        return type(self)(self.levels, self.codes[index])
+
+    @property
+    def labels(self) -> Labels:
+        """Each row's level."""
+        return np.array(self.levels)[self.codes]
 
     @property
     def indicated(self) -> range:

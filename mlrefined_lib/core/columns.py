@@ -31,7 +31,7 @@ class Columns:
     def read(self, X: Features, wanted: Indices | None = None) -> Floats:
         """The `wanted` features of new rows: by name if both sides have names, or by position."""
         given = _names_in(X)
-        if _are_positions(given) or _are_positions(self.names) or given == list(self.names):
+        if are_positions(given) or are_positions(self.names) or given == list(self.names):
             rows = as_matrix(X.X if isinstance(X, Dataset) else X, given)
             check_columns(rows, len(self.names))
             rows = rows if wanted is None else rows[:, wanted]
@@ -70,6 +70,6 @@ def _names_in(X: Features) -> list[str]:
     return [str(name) for name in getattr(X, "names" if isinstance(X, Dataset) else "columns", ())]
 
 
-def _are_positions(names: Sequence[str]) -> bool:
+def are_positions(names: Sequence[str]) -> bool:
     """Whether these names only count the columns, as x0, x1, ... and pandas' 0, 1, ... do."""
     return list(names) in (default_names(len(names)), [str(n) for n in range(len(names))])

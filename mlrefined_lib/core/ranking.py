@@ -10,6 +10,12 @@ from .path import Path
 TIE = 1e-10  # scores this close, relative to their size, are equal
 
 
+def ranks(values: Floats) -> Floats:
+    """1 for the least value, 2 for the next, and so on. Equal values share their mean rank."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[codes])
+
+
 def first_largest(scores: Floats) -> int:
     """The index of the largest score; of several that tie, the first."""
     best = scores.max()

@@ -11,9 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.arrays import Floats, Mask
-from .dates import DateOrderError, date_order, day_number, match_date
+from .dates import date_order, day_number, match_date
 from .numerals import (
-    OTHER_MARK,
     Numbers,
     Numeral,
     gather,
@@ -23,6 +22,7 @@ from .numerals import (
     read_plain,
     same_unit,
 )
+from .remarks import Remarks
 from .wording import fold, quote, tidy
 
 
@@ -58,6 +58,16 @@ class Cells:
         """The reading of each distinct cell that is a number."""
         return {cell: numeral for cell in self.present if (numeral := read_numeral(cell))}
 
+    @property
+    def bounds(self) -> list[str]:
+        """The distinct cells such as <5 and 90+."""
+        return [cell for cell, numeral in self.numerals.items() if numeral.bound]
+
+    @property
+    def nones(self) -> list[str]:
+        """The cells that say "none", which may be a gap or a count of zero."""
+        return [cell for cell in self.counts if fold(cell) == "none"]
+
     @cached_property
     def dates(self) -> dict[str, re.Match[str]]:
         """The parts of each distinct cell that is a date."""
@@ -87,7 +97,7 @@ class Cells:
         bare = is_currency(self.unit)
         return [cell for cell in self.present if cell not in self.numerals] + [
             cell
-            for cell, (value, _, _, unit) in self.numerals.items()
+            for cell, (value, _, _, unit, _) in self.numerals.items()
             if not same_unit(unit, self.unit) and (unit or not (bare or value == 0))
         ]
 
@@ -121,7 +131,7 @@ class Cells:
             gaps |= {c for c, n in self.numerals.items() if n.value in marks} if marks else set()
         return replace(self, values=["" if c in gaps else c for c in self.values]) if gaps else self
 
-    def as_numbers(self) -> Numbers:
+    def as_numbers(self, remarks: Remarks) -> Numbers:
         """The cells as finite numbers in one unit."""
         numbers = self.plain
         if numbers is None:
@@ -131,19 +141,18 @@ class Cells:
                 cell = self.odd[0]
                 raise self.error(cell, unlike if cell in self.numerals else "which is not a number")
             numbers = gather([self.numerals.get(cell) for cell in self.texts], self.unit)
+            remarks.add("bounds", *map(self.locate, self.bounds[:1]))
         if np.isinf(numbers.values).any():
             raise self.error(self.texts[np.argmax(np.isinf(numbers.values))], "which is infinite")
+        if numbers.doubts:
+            cell = self.texts[np.argmax(next(iter(numbers.doubts.values())))]
+            named = f"{quote(cell.strip())} in {quote(self.name)}"
+            return replace(numbers, first_doubt=(named, self.locate(cell)))
         return numbers
 
     def as_dates(self, order: str | None, default: str = "") -> Numbers:
         """The cells as day numbers: in the `order` given, or that they show, or the `default`."""
-        if self.kind == "date":
-            return self.as_numbers()
-        try:
-            order = order or date_order(self.dates.values(), default)
-        except DateOrderError as error:
-            cell = next(cell for cell, date in self.dates.items() if date[0] == error.text)
-            raise ValueError(f"{self.locate(cell)}, {error}") from None
+        order = order or date_order(self.dates, default, self.locate)
         days = {cell: day_number(date, order) for cell, date in self.dates.items()}
         for cell in self.present:
             if np.isnan(days.get(cell, np.nan)):
@@ -151,10 +160,13 @@ class Cells:
         values = np.array([days.get(cell, np.nan) for cell in self.texts])
         return Numbers(values, kind="date", date_order=order)
 
+    def row_of(self, cell: str) -> Any:
+        """The row in which `cell` first stands."""
+        return self.rows[self.texts.index(cell)]
+
     def locate(self, cell: str) -> str:
-        """Say where `cell` first stands."""
-        row = self.rows[self.texts.index(cell)]
-        return f"row {row}, column {quote(self.name)} has {quote(cell.strip())}"
+        """Name a cell by its row, column and value."""
+        return f"row {self.row_of(cell)}, column {quote(self.name)} has {quote(cell.strip())}"
 
     def error(self, cell: str, reason: str) -> "CellError":
         """The error for one cell."""
@@ -178,17 +190,3 @@ def marks_shown(columns: Iterable[object], separator: str | None) -> set[str]:
     if separator == "," and not shown and not any("," in column.doubts for column in numeric):
         return {"."}
     return shown
-
-
-def first_doubt(cells: Cells, numbers: Numbers, marks: set[str]) -> str:
-    """Say how the first cell such as 1,234 is read. Refuse it unless there is just one mark."""
-    mark, mask = next(iter(numbers.doubts.items()))
-    p = int(np.argmax(mask))
-    if len(marks) == 1:
-        value = numbers.settled(min(marks))[p]
-        return f"{quote(cells.texts[p].strip())} in {quote(cells.name)} as {value:g}"
-    small, large = (numbers.settled(decimal)[p] for decimal in (mark, OTHER_MARK[mark]))
-    raise ValueError(
-        f"{cells.locate(cells.texts[p])}, which could mean {small:g} or {large:g}: pass"
-        f" decimal={mark!r} for the first or decimal={OTHER_MARK[mark]!r} for the second"
-    )

@@ -12,9 +12,11 @@ from ..core.categories import GAP, Category
 from ..core.wording import counted, listing
 from .cells import Cells
 from .numerals import DASHES, MISSING, Numbers, read_numeral, same_unit
+from .remarks import Remarks
 from .wording import label_key, quote, tidy
 
 KINDS = ("number", "date", "category")
+FEW_GAPS, MANY_GAPS = 5, 15  # between these, a number gets an indicator if they are 5% of it
 UNNAMED = ""  # a reference level whose name is not known
 TRUTH_NUMBERS = {"true": "1", "false": "0"}
 
@@ -52,12 +54,31 @@ class Column:
         reference = category.levels[0] if len(levels) < len(category.levels) else None
         return cls(name, "category", levels=levels, reference=reference)
 
+    @classmethod
+    def of_numbers(cls, name: str, read: Numbers, values: Floats, decimal: str) -> Self:
+        """The column with these values. Its gaps are a feature if many, or if all that varies."""
+        gaps = int(np.isnan(values).sum())
+        many = gaps >= min(MANY_GAPS, max(FEW_GAPS, 0.05 * len(values)))
+        return cls(
+            name,
+            read.kind,
+            gap_indicator=many or bool(gaps and np.fmin.reduce(values) == np.fmax.reduce(values)),
+            unit=read.unit,
+            decimal=decimal if read.kind == "number" else "",
+            date_order=read.date_order,
+        )
+
     @cached_property
     def names(self) -> list[str]:
         """The names of its features."""
         if self.kind == "category":
             return [f"{self.name}={level}" for level in self.levels]
         return [self.name, f"{self.name}={GAP}"] if self.gap_indicator else [self.name]
+
+    @property
+    def variable(self) -> str:
+        """The name under which it is kept or left out."""
+        return self.source or self.name
 
     @property
     def span(self) -> slice:
@@ -94,52 +115,51 @@ class Column:
             matches = exact or similar.get(key) or similar.get(_value_key(cell), [])
             is_gap = key in MISSING or key in DASHES
             label[cell] = matches[0] if len(matches) == 1 else GAP if is_gap else tidy(cell)
-        unseen = {cell: text for cell, text in label.items() if text not in known}
-        others = set(unseen.values()) - {GAP}
-        if self.reference == UNNAMED and others:
+        unseen = [cell for cell in label if label[cell] not in known]
+        if self.reference == UNNAMED and (others := [c for c in unseen if label[c] != GAP]):
+            label |= dict.fromkeys(others, UNNAMED)
             notes.append(
-                f"Read {listing(map(quote, sorted(others)))} in {quote(self.name)} as none of"
+                f"Read {listing(map(quote, others))} in {quote(self.name)} as none of"
                 f" {listing(map(quote, self.levels))}."
             )
-            label |= {cell: UNNAMED for cell, text in unseen.items() if text != GAP}
-            unseen = {cell: text for cell, text in unseen.items() if text == GAP}
-        if unseen:
-            first = cells.rows[cells.texts.index(next(iter(unseen)))]
+        if unseen := [cell for cell in unseen if label[cell] != UNNAMED]:
             notes.append(
                 f"{quote(self.name)} has levels that were not seen in training, which count as"
-                f" unknown: {listing(map(quote, dict.fromkeys(unseen.values())))}"
-                f" ({counted(cells.count(unseen), 'row')}, from row {first})."
+                f" unknown: {listing(dict.fromkeys(quote(label[cell]) for cell in unseen))}"
+                f" ({counted(cells.count(unseen), 'row')}, from row {cells.row_of(unseen[0])})."
             )
         return Category.of([label[cell] for cell in cells.texts])
 
-    def read_numbers(self, cells: Cells, date_order: str | None, notes: list[str]) -> Numbers:
+    def read_numbers(self, cells: Cells, date_order: str | None, remarks: Remarks) -> Numbers:
         """New cells as its numbers or dates. Another unit is an error."""
-        if self.kind == "date":
+        if self.kind == "date" and cells.kind != "date":
             return cells.as_dates(date_order, self.date_order)
-        if cells.kind == "date":
+        if self.kind != "date" and cells.kind == "date":
             raise ValueError(f"column {quote(self.name)} holds dates, but held numbers in training")
         if cells.plain is None and {*map(label_key, cells.present)} <= TRUTH_NUMBERS.keys():
             cells = replace(
                 cells, values=[TRUTH_NUMBERS.get(label_key(c), "") for c in cells.texts]
             )
-        numbers = cells.as_numbers()
+        numbers = cells.as_numbers(remarks)
         sizes = np.nan_to_num(np.abs(numbers.values))
         if same_unit(numbers.unit, self.unit) or not sizes.any():
             return numbers
         largest = cells.texts[np.argmax(sizes)]
         if self.unit == "%" and not numbers.unit and sizes.max() <= 1:
-            notes.append(f"Took the numbers in {quote(self.name)} for fractions: 0.05 is 5%.")
+            remarks.add("fractions", quote(self.name))
         elif "%" in (self.unit, numbers.unit) or (self.unit and numbers.unit):
             before = f"was in {self.unit}" if self.unit else "had no unit"
             raise ValueError(
                 f"{cells.locate(largest)}, but in training the column {before}: write it that way"
             )
         elif numbers.unit:
-            notes.append(f"Removed a unit that training lacked: {cells.locate(largest)}.")
+            remarks.add("new units", cells.locate(largest))
         return numbers
 
 
 def _value_key(label: str) -> str:
     """What 1, 1.0 and 01 share, since programs rewrite a label that looks like a number."""
     numeral = read_numeral(TRUTH_NUMBERS.get(label_key(label), label))
-    return f"{numeral.value!r} {numeral.unit}" if numeral else label_key(label)
+    return (
+        f"{numeral.value!r} {numeral.unit}" if numeral and not numeral.bound else label_key(label)
+    )

@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
 
 from .wording import quote
 
@@ -36,32 +36,23 @@ def match_date(text: str) -> re.Match[str] | None:
     return None
 
 
-class DateOrderError(ValueError):
-    """Nothing settles whether `text` starts with its day or its month."""
-
-    def __init__(self, text: str, reason: str) -> None:
-        super().__init__(reason)
-        self.text = text
-
-
-def date_order(dates: Iterable[re.Match[str]], default: str = "") -> str:
-    """The order that dates such as 13/02/2024 show, or else `default`. Empty if none is needed."""
-    matches = [match for match in dates if match.re is EITHER_WAY]
-    day_first = next((m[0] for m in matches if int(m["day"]) > 12 or m["mark"] == "."), None)
-    month_first = next((m[0] for m in matches if int(m["month"]) > 12), None)
+def date_order(
+    dates: Mapping[str, re.Match[str]], default: str, locate: Callable[[str], str]
+) -> str:
+    """The order that cells such as 13/02/2024 show, or else `default`. Empty if none is needed."""
+    parts = [(c, int(m["day"]), int(m["month"])) for c, m in dates.items() if m.re is EITHER_WAY]
+    day_first = [cell for cell, a, _ in parts if a > 12 or dates[cell]["mark"] == "."]
+    month_first = [cell for cell, _, b in parts if b > 12]
     if day_first and month_first:
-        raise DateOrderError(
-            month_first,
-            f"which starts with the month, though {quote(day_first)} starts with the day:"
-            " write all the dates one way",
+        raise ValueError(
+            f"{locate(month_first[0])}, which starts with the month, though {quote(day_first[0])}"
+            " starts with the day: write all the dates one way"
         )
     order = "day-first" if day_first else "month-first" if month_first else default
-    unsure = next((m[0] for m in matches if int(m["day"]) != int(m["month"])), None)
-    if unsure and not order:
-        raise DateOrderError(
-            unsure,
-            "which could start with the day or the month: pass dates='day-first' or"
-            " dates='month-first'",
+    if not order and (unsure := [cell for cell, a, b in parts if a != b]):
+        raise ValueError(
+            f"{locate(unsure[0])}, which could start with the day or the month: pass"
+            " dates='day-first' or dates='month-first'"
         )
     return order
 
@@ -69,13 +60,12 @@ def date_order(dates: Iterable[re.Match[str]], default: str = "") -> str:
 def day_number(date: re.Match[str], order: str) -> float:
     """Days since 30 December 1899, in UTC if a zone is given. NaN for an impossible date."""
     parts = date.groupdict("0")
-    year, day, hour = int(parts["year"]), int(parts.get("day", 1)), int(parts["hour"])
+    year, hour = int(parts["year"]), int(parts["hour"])
+    day = int(date.groupdict().get("day") or 1)
     name = parts["month"].lower()
     month = MONTHS.index(name) + 1 if name in MONTHS else int(name)
     if date.re is EITHER_WAY and order == "month-first":
         day, month = month, day
-    if date.re is ONE_WAY[-1] and date["day"] is None:
-        day = 1
     if len(parts["year"]) == 2:
         year += 2000 if year < 69 else 1900
     if date["half"]:

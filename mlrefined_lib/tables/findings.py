@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask
+from ..core.arrays import Floats, Labels, Mask
+from ..core.blocks import blocks
 from ..core.categories import Category, gaps_in
 from ..core.dataset import Dataset
 from ..core.inputs import check_finite
+from ..core.ranking import ranks
 from ..core.wording import listing
 from .columns import Column
 from .identifiers import count_subjects
-from .leaks import formulas, levels_leak, may_leak, number_leaks, ranks
+from .leaks import formulas, is_band, levels_leak, may_leak, number_leaks
 from .outliers import may_have_wild_cells, wild_cells
 from .schema import Schema
 from .wording import quote
@@ -45,6 +47,17 @@ class Finding:
     values: tuple[float, ...] = ()
     positions: tuple[int, ...] = ()
     feature: int | None = None
+
+    @property
+    def warning(self) -> str:
+        """The finding as a note, with the way to mend it."""
+        fix = ", ".join(f"{option}={value!r}" for option, value in self.fix.items())
+        advice = {
+            "leak": f"If that is not known until the target is, pass {fix}.",
+            "subjects": f"To do so, pass {fix}.",
+            "wild": "If that is a mistake, correct it" + (f" or pass {fix}." if fix else "."),
+        }
+        return f"Warning: {self.sentence} {advice[self.kind]}"
 
 
 def diagnose(data: Dataset) -> list[Finding]:
@@ -82,42 +95,39 @@ def without_wild_cells(data: Dataset, findings: Iterable[Finding]) -> Dataset:
 
 def _screen(X: Floats, test: Callable[..., Mask], *arguments: Any) -> Mask:
     """Apply a test of columns to a block of them at a time."""
-    step = max(1, BLOCK // len(X))
-    blocks = (test(X[:, n : n + step], *arguments) for n in range(0, X.shape[1], step))
-    return np.concatenate([np.zeros(0, dtype=bool), *blocks])
+    passed = np.zeros(X.shape[1], dtype=bool)
+    for block in blocks(X.shape[1], len(X), BLOCK):
+        passed[block] = test(X[:, block], *arguments)
+    return passed
 
 
 def _wild_cells(data: Dataset, columns: Sequence[Column]) -> Iterator[Finding]:
     """A finding for each column that has wild cells, starting with the target."""
     suspect = _screen(data.X, may_have_wild_cells, len(columns))
-    numbers: list[tuple[str, str, int | None]] = (
-        [] if data.has_classes else [(data.target, "", None)]
-    )
-    numbers += [
-        (c.name, c.source, c.position)
-        for c in columns
-        if c.kind == "number" and suspect[c.position]
-    ]
-    row_numbers = getattr(data, "row_numbers", None) or range(len(data.y))
-    percentages = {c.position for c in columns if c.unit == "%"}
-    for name, source, n in numbers:
-        x = data.y.astype(float) if n is None else data.X[:, n]
-        wild = wild_cells(x, 1 if n is None else len(columns))
-        if not wild.any():
-            continue
-        positions, values = np.flatnonzero(wild).tolist(), x[wild].tolist()
-        rows = [row_numbers[p] for p in positions]
-        cells = (
-            f"row {r} has {v:.12g} in {quote(name)}" for r, v in zip(rows, values, strict=True)
-        )
-        low, high = np.nanmin(x[~wild]), np.nanmax(x[~wild])
-        sentence = f"R{listing(cells, 3)[1:]}, where the rest lie from {low:.6g} to {high:.6g}."
-        # `missing` applies to every column, so it is offered only if it would blank no sound cell.
-        marks = sorted(set(values))
-        fixable = len(marks) <= 3 and n not in percentages and not _sound(marks, data)
-        fix = {"missing": [repr(mark).removesuffix(".0") for mark in marks]} if fixable else {}
-        found = tuple(rows), tuple(values), tuple(positions)
-        yield Finding("wild", (source or name,), sentence, fix, *found, n)
+    if not data.has_classes:
+        yield from _wild_in(data, Column(data.target, "number"), None, 1)
+    for column in columns:
+        if column.kind == "number" and suspect[column.position]:
+            yield from _wild_in(data, column, column.position, len(columns))
+
+
+def _wild_in(data: Dataset, column: Column, n: int | None, tried: int) -> Iterator[Finding]:
+    """The finding for feature n, or for the target if that is None, if it has wild cells."""
+    x = data.y.astype(float) if n is None else data.X[:, n]
+    wild = wild_cells(x, tried)
+    if not wild.any():
+        return
+    positions, values = tuple(np.flatnonzero(wild).tolist()), tuple(x[wild].tolist())
+    numbers, name = getattr(data, "row_numbers", None) or range(len(x)), quote(column.name)
+    cells = listing((f"row {numbers[p]} has {x[p]:.12g} in {name}" for p in positions), 3)
+    low, high = np.nanmin(x[~wild]), np.nanmax(x[~wild])
+    sentence = f"R{cells[1:]}, where the rest lie from {low:.6g} to {high:.6g}."
+    # `missing` applies to every column, so it is offered only if it would blank no sound cell.
+    marks = sorted(set(values))
+    fixable = len(marks) <= 3 and column.unit != "%" and not _sound(marks, data)
+    fix = {"missing": [repr(mark).removesuffix(".0") for mark in marks]} if fixable else {}
+    rows = tuple(numbers[p] for p in positions)
+    yield Finding("wild", (column.variable,), sentence, fix, rows, values, positions, n)
 
 
 def _sound(marks: list[float], data: Dataset) -> bool:
@@ -133,7 +143,7 @@ def _subjects(data: Dataset, columns: Sequence[Column]) -> Iterator[Finding]:
         commonest = np.unique(data.y, return_counts=True)
         y = (data.y[:, None] == commonest[0][np.argsort(-commonest[1])[:10]]).astype(float)
     else:
-        y = ranks(data.y[:, None].astype(float))
+        y = ranks(data.y)[:, None]
     whole = (data.X[:20] % 1 > 0).sum(axis=0) == 0
     candidates = {
         c.name: c.decode(data.X[:, c.span])
@@ -162,23 +172,28 @@ def _leaks(data: Dataset, columns: Sequence[Column]) -> Iterator[Finding]:
         n = column.position
         if not (column.kind == "category" or suspect[n] or gappy[n]):
             continue
-        values = column.decode(X[:, column.span])
-        gaps = gaps_in(values)
-        if isinstance(values, Category):
-            parts = (~gaps, np.ones(len(y), dtype=bool))
-            alone = any(levels_leak(values.codes[part], y[part], classes, N) for part in parts)
-        else:
-            alone = number_leaks(values, y, classes, N)
-        if by_gaps := levels_leak(gaps, y, classes, N):
-            how = "whether it is blank predicts it almost perfectly"
-        else:
-            how = "it predicts it almost perfectly alone" + " where it is filled" * int(gaps.any())
-        if alone or by_gaps:
+        if how := _how_it_leaks(column.decode(X[:, column.span]), y, classes, N):
             X[:, column.span] = np.nan
-            yield _leak([column.source or column.name], how)
+            yield _leak([column.variable], how)
     for terms, form in () if classes else formulas(X, y):
         names = list(dict.fromkeys(data.sources[n] for n in terms))
         yield _leak(names, f"it is exactly a {form} of them, with fixed coefficients")
+
+
+def _how_it_leaks(values: Floats | Category, y: Floats, classes: bool, N: int) -> str:
+    """How one of N columns gives y away, or nothing if it does not."""
+    filled = ~gaps_in(values)
+    if levels_leak(filled, y, classes, N):
+        return "whether it is blank predicts it almost perfectly"
+    x: Labels = values.codes if isinstance(values, Category) else values
+    if isinstance(values, Category):
+        alone = levels_leak(x[filled], y[filled], classes, N) or levels_leak(x, y, classes, N)
+    else:
+        alone = number_leaks(x[filled], y[filled], classes, N)
+    if alone:
+        return "it predicts it almost perfectly alone" + " where it is filled" * (not filled.all())
+    banded = not classes and (is_band(x[filled], y[filled], N) or is_band(filled, y, N))
+    return "it says in which band the target lies" if banded else ""
 
 
 def _leak(names: list[str], how: str) -> Finding:

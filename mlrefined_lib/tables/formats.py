@@ -9,7 +9,6 @@ from pathlib import Path
 from .limits import check_bytes
 
 COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
-WORKBOOKS = (".xlsx", ".xlsm")
 # Each format's suffixes, a pattern for its first bytes, and the call that makes it a DataFrame.
 FOREIGN = {
     "a Stata file": (".dta", rb"<stata_dta>", "pandas.read_stata"),
@@ -51,11 +50,6 @@ def read_bytes(file: Path) -> bytes:
                 f"{file.name} is {name}, which cannot be read: save the table as CSV or xlsx{other}"
             )
     return content
-
-
-def is_workbook(file: Path, content: bytes) -> bool:
-    """Whether the file is named as a workbook, or is a zip archive, as every workbook is."""
-    return file.suffix.lower() in WORKBOOKS or content.startswith(b"PK\x03\x04")
 
 
 def _unpacked(content: bytes, module: str, name: str) -> bytes:

@@ -11,18 +11,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..core.progress import progress
 from ..core.wording import listing
-from .formats import is_workbook, read_bytes
+from .formats import read_bytes
 from .limits import check_bytes, check_shape
-from .wording import fold, name_key, no_such, quote
+from .wording import fold, name_key, no_such, quote, rows_named, tidy
 
 HEAD = 100  # the header is looked for in this many rows
 JOINT = "\0"  # joins cells into one string, which takes a seventh of the memory of a list
+CONTENT = re.compile(r"[^\0\s=:-]")  # a row with none is blank, or a ruled line
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # strictest first
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 
 
@@ -42,7 +45,7 @@ class Grid:
         try:
             for number, cells in enumerate(progress(rows, "Reading rows"), 1):
                 row = JOINT.join(cells)
-                if row.strip(JOINT + " \t\xa0-=:"):
+                if CONTENT.search(row):
                     self.rows[number] = row
                     width = max(width, len(cells))
                 elif "--" not in row and "==" not in row:
@@ -57,13 +60,26 @@ class Grid:
             raise ValueError(f"{self.origin} is empty")
         return self
 
+    def skip(self, numbers: Sequence[int], what: str) -> None:
+        """Remove rows, and say what they were taken for."""
+        if numbers:
+            starts = dict.fromkeys(quote(tidy(filled(self.rows.pop(n))[0])) for n in numbers)
+            self.notes.append(
+                f"Skipped {rows_named(numbers)}, taken for {what} ({listing(starts, 3)})."
+            )
+
+
+def filled(row: str) -> list[str]:
+    """The cells of a row that are not blank."""
+    return [cell for cell in row.split(JOINT) if cell.strip()]
+
 
 def read_grid(
     file: Path, keys: Set[str], encoding: str | None, separator: str | None, sheet: str | None
 ) -> Grid:
     """Read a workbook or a text file. `keys`, of the names expected, tell a header from a title."""
     content = read_bytes(file)
-    if is_workbook(file, content):
+    if file.suffix.lower() in (".xlsx", ".xlsm") or content.startswith(b"PK\x03\x04"):  # a zip
         return _read_workbook(content, file.name, keys, sheet)
     if sheet is not None:
         raise ValueError(f"{file.name} is a text file, so it has no sheet {sheet!r}")
@@ -77,7 +93,7 @@ def count_names(cells: Iterable[str], keys: Set[str]) -> int:
 
 def cell_text(value: object) -> str:
     """A typed cell that stands among text, spelt so that it can be read in only one way."""
-    if isinstance(value, float):
+    if isinstance(value, float | Decimal):
         text = repr(float(value)).removesuffix(".0")
         return text + "0" if text[-4:-3] == "." and "e" not in text else text  # never "1.234"
     if isinstance(value, datetime.timedelta):
@@ -117,21 +133,16 @@ def _detect_encoding(content: bytes, name: str) -> str:
     """The first of UTF-8, UTF-16 and cp1252 that can decode the file."""
     from charset_normalizer import from_bytes
 
-    # A table has too few words to tell the old code pages apart, so the choice is kept short,
-    # with the strictest first.
-    choices = ["utf_8", "utf_16", "cp1252"]
+    # A table has too few words to tell the old code pages apart, so the choice is kept short.
     found = from_bytes(
-        content, cp_isolation=choices, threshold=math.inf, preemptive_behaviour=False
+        content, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    fitting = [
-        choice for choice in choices if any(choice in m.could_be_from_charset for m in found)
-    ]
-    if not fitting:
+    if not found:
         raise ValueError(
             f"{name} is not text in UTF-8, UTF-16 or cp1252: save it as CSV in UTF-8, or"
             " name its encoding, such as encoding='cp1251'"
         )
-    return fitting[0].replace("_", "-")
+    return min((match.encoding for match in found), key=ENCODINGS.index).replace("_", "-")
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from itertools import islice, takewhile, zip_longest
+from itertools import compress, islice, zip_longest
 
 from ..core.wording import counted, listing
-from .grid import HEAD, JOINT, Grid, count_names
+from .grid import HEAD, JOINT, Grid, count_names, filled
 from .numerals import is_missing, is_number
 from .wording import fold, label_key, name_key, no_such, quote, rows_named, tidy
 
@@ -39,24 +39,24 @@ def take_header(grid: Grid, expected: Expected) -> list[str]:
             " if a character there parts the cells, name it, as in separator=':'"
         )
     top = _find_header(grid, expected)
-    above = list(takewhile(lambda number: number < top, grid.rows))
-    if above:
-        first = quote(tidy(_filled(grid.rows[above[0]])[0]))
-        grid.notes.append(
-            f"Took row {top} as the header, and skipped {rows_named(above)} ({first})."
-        )
-    for number in above:
-        del grid.rows[number]
+    grid.skip(
+        [n for n in islice(grid.rows, HEAD) if n < top], f"titles above the header in row {top}"
+    )
     header = [tidy(cell) for cell in grid.rows.pop(top).split(JOINT)]
     if header[0] == "#" and _usual_length(grid) == len(header) - 1:  # NumPy's savetxt
         del header[0]
     header[0] = re.sub(r"^# (?!of )", "", header[0])
     header = [re.sub(r"^'(.+)'$", r"\1", name) for name in header]
-    top = _take_subheadings(grid, header, expected) or top
-    end = _take_footer(grid, header, expected)
-    _take_interruptions(grid, header, expected)
+    subheadings = _subheadings(grid, expected)
+    if subheadings:  # they may name what the header leaves blank
+        below = grid.rows[subheadings[0]].split(JOINT) + [""] * len(header)
+        header = [name or tidy(cell) for name, cell in zip(header, below, strict=False)]
+    grid.skip(subheadings, "units or notes")
+    footer = _footer(grid, header, expected)
+    grid.skip(footer, "totals or footnotes")
+    grid.skip(_interruptions(grid, header, expected), "subtotals or repeats of the header")
     if expected.every_row:
-        _restore_blank_rows(grid, len(header), top, end)
+        _restore_blank_rows(grid, len(header), max([top, *subheadings]), bool(footer))
     if not grid.rows:
         raise ValueError(f"there are no rows of data under the header in row {top}")
     if grid.separator is not None:
@@ -69,7 +69,7 @@ def take_header(grid: Grid, expected: Expected) -> list[str]:
 def transposed(grid: Grid) -> Grid:
     """The grid with its columns as rows, less the titles and footnotes, which have one cell."""
     rows = [row.split(JOINT) for row in grid.rows.values()]
-    full = [p for p, row in enumerate(grid.rows.values()) if len(_filled(row)) > 1] or [0]
+    full = [p for p, row in enumerate(grid.rows.values()) if len(filled(row)) > 1] or [0]
     rows = rows[full[0] : full[-1] + 1]
     if grid.separator and {len(row) for row in rows[1:]} == {len(rows[0]) + 1}:
         rows[0].insert(0, "")  # R leaves out the corner
@@ -77,11 +77,6 @@ def transposed(grid: Grid) -> Grid:
     return Grid(grid.origin, grid.separator, [*grid.notes, note]).fill(
         zip_longest(*rows, fillvalue="")
     )
-
-
-def _filled(row: str) -> list[str]:
-    """The cells of a row that are not blank."""
-    return [cell for cell in row.split(JOINT) if cell.strip()]
 
 
 def _usual_length(grid: Grid) -> int:
@@ -94,11 +89,11 @@ def _find_header(grid: Grid, expected: Expected) -> int:
     """The first row that has the most of the expected names, and is about as full as the data."""
     keys, length = expected.keys, _usual_length(grid)
     head = dict(islice(grid.rows.items(), HEAD))
-    sizes = {number: len(_filled(row)) for number, row in head.items()}
+    sizes = {number: len(filled(row)) for number, row in head.items()}
     usual = sorted(sizes.values())[len(sizes) * 3 // 4]
 
     def merit(number: int) -> tuple[int, bool, int, bool, int]:
-        cells = _filled(head[number])
+        cells = filled(head[number])
         prose = grid.separator == " " and len(cells) - (cells[0] == "#") > length
         words = not any(map(is_number, cells[:HEAD]))  # which makes up for an unnamed column
         spanned = len(cells) + head[number].startswith(JOINT)
@@ -110,17 +105,15 @@ def _find_header(grid: Grid, expected: Expected) -> int:
             min(spanned, usual),
         )
 
-    texts = {number: fold(row) for number, row in head.items()}
-    named = [number for number in head if any(key in texts[number] for key in keys)]
-    top = max(named, key=merit, default=None)
-    first_full = next(n for n, size in sizes.items() if size >= usual - 1 and size > usual / 2)
-    if top is not None and merit(top)[0]:
-        _refuse_variables_in_rows(grid, top, keys)
+    texts = {number: fold(row) for number, row in head.items()}  # quicker to search than cells
+    top = max((n for n in head if any(key in texts[n] for key in keys)), key=merit, default=None)
+    if top is not None and merit(top)[0] and not _is_variable(grid, top, keys):
         return top
     for number, row in grid.rows.items():
-        if name_key(name := row.partition(JOINT)[0]) in keys:
+        if name_key(name := row.lstrip(JOINT).partition(JOINT)[0]) in keys:
             raise ValueError(f"{quote(name)} starts row {number} and heads no column: {TRANSPOSE}")
-    cells = [tidy(cell) for cell in _filled(head[first_full])]
+    first_full = next(n for n, size in sizes.items() if size >= usual - 1 and size > usual / 2)
+    cells = [tidy(cell) for cell in filled(head[first_full])]
     if expected.names and sum(map(is_number, cells)) > len(cells) / 2:
         raise ValueError(
             f"there is no column {quote(expected.names[0])}, and row {first_full} holds numbers"
@@ -132,33 +125,24 @@ def _find_header(grid: Grid, expected: Expected) -> int:
     return first_full
 
 
-def _refuse_variables_in_rows(grid: Grid, top: int, keys: Set[str]) -> None:
-    """Refuse a supposed header that is a name followed by values, in a column of other names."""
-    name, *rest = _filled(grid.rows[top])
+def _is_variable(grid: Grid, top: int, keys: Set[str]) -> bool:
+    """Whether a supposed header is a name followed by values, in a column of other names."""
+    name, *rest = filled(grid.rows[top])
     if name_key(name) not in keys or len(rest) < 3:
-        return
+        return False
     firsts = [row.partition(JOINT)[0] for row in islice(grid.rows.values(), HEAD)]
     values = len(set(rest)) <= len(rest) / 2 or all(is_number(c) or is_missing(c) for c in rest)
-    if values and len(set(firsts)) > 0.9 * len(firsts) > 2 * sum(map(is_number, firsts)):
-        raise ValueError(f"{quote(name)} starts row {top} and heads no column: {TRANSPOSE}")
+    return values and len(set(firsts)) > 0.9 * len(firsts) > 2 * sum(map(is_number, firsts))
 
 
-def _take_subheadings(grid: Grid, header: list[str], expected: Expected) -> int | None:
-    """Remove up to three rows of units or questions under the header. Return the last's number."""
-    head = {number: row.split(JOINT) for number, row in islice(grid.rows.items(), 22)}
-    rows = list(head.values())
+def _subheadings(grid: Grid, expected: Expected) -> list[int]:
+    """Up to three rows of units or survey questions under the header."""
+    rows = [row.split(JOINT) for row in islice(grid.rows.values(), 22)]
     for count in range(min(3, len(rows)), 0, -1):
         survey = rows[count - 1][0].startswith('{"ImportId"')
         if survey or all(_is_subheading(row, rows[count:], expected) for row in rows[:count]):
-            numbers = list(head)[:count]
-            words = listing((quote(cell) for cell in rows[0] if cell.strip()), 3)
-            grid.notes.append(f"Skipped {rows_named(numbers)}, taken for units or notes ({words}).")
-            for number in numbers:
-                del grid.rows[number]
-            for n, cell in enumerate(rows[0][: len(header)]):
-                header[n] = header[n] or tidy(cell)
-            return numbers[-1]
-    return None
+            return list(islice(grid.rows, count))
+    return []
 
 
 def _is_subheading(cells: list[str], below: list[list[str]], expected: Expected) -> bool:
@@ -179,84 +163,73 @@ def _is_subheading(cells: list[str], below: list[list[str]], expected: Expected)
     return len(words) > 1 or (alone and "1" not in cells)
 
 
-def _take_footer(grid: Grid, header: list[str], expected: Expected) -> int | None:
-    """Remove totals and footnotes from the bottom up. Return the number of the highest."""
-    rows, removed = grid.rows, {}
-    while len(rows) > 1 and len(header) > 1:
-        number = next(reversed(rows))
-        label = _filled(rows[number])[0]
-        if label_key(label) in expected.levels or not _is_footer(grid, number, header, expected):
+def _footer(grid: Grid, header: list[str], expected: Expected) -> list[int]:
+    """The totals and footnotes at the bottom."""
+    footer: list[int] = []
+    for number in islice(reversed(grid.rows), max(len(grid.rows) - 1, 0)):
+        if len(header) == 1 or not _is_footer(grid, number, header, expected):
             break
-        # "Average" may be a rating, in which case other rows have it too.
-        n = rows[number].split(JOINT).index(label)
-        others = (row.split(JOINT, n + 1)[n : n + 1] for row in islice(rows.values(), 1000))
-        if sum(other == [label] for other in others) > (len(rows) <= 1000):
+        # "Average" may be a rating, in which case rows above have it too.
+        label = filled(grid.rows[number])[0]
+        n = grid.rows[number].split(JOINT).index(label)
+        above = (row for other, row in islice(grid.rows.items(), 1000) if other < number)
+        if any(row.split(JOINT, n + 1)[n : n + 1] == [label] for row in above):
             break
-        removed[number] = f"row {number} ({quote(tidy(label))})"
-        del rows[number]
-    if removed:
-        places = listing(reversed(removed.values()))
-        grid.notes.append(f"Skipped totals or footnotes under the table: {places}.")
-    return min(removed, default=None)
+        footer.append(number)
+    return footer[::-1]
 
 
 def _is_footer(grid: Grid, number: int, header: list[str], expected: Expected) -> bool:
-    """Whether the last row looks like a summary of the table, or a remark on it."""
-    cells, filled = grid.rows[number].split(JOINT), _filled(grid.rows[number])
-    label = fold(filled[0])
+    """Whether a row looks like a summary of the table, or a remark on it."""
+    row = grid.rows[number]
+    label, size = fold(filled(row)[0]), len(filled(row))
+    if label_key(label) in expected.levels:
+        return False
     if label == "max":  # a person's name, unless it follows another summary
-        label = fold(grid.rows.get(number - 1, "total").partition(JOINT)[0])
-        return bool(SUMMARY.fullmatch(label))
-    if SUMMARY.fullmatch(label) or _is_total(label, len(filled) < len(header), expected):
+        return bool(SUMMARY.fullmatch(fold(grid.rows.get(number - 1, "total").partition(JOINT)[0])))
+    if SUMMARY.fullmatch(label) or _is_total(label, row, len(header), expected):
         return True
     if FOOTNOTE.match(label):
-        return len(filled) != len(header) or ":" in label
-    if len(filled) == 1 and not is_number(label):
+        return size != len(header) or ":" in label
+    if size == 1 and not is_number(label):
         # Among new rows, a lone name or code is a row with every other cell blank.
-        unparted = len(cells) == 1 and grid.separator is not None
+        unparted = JOINT not in row and grid.separator is not None
         return not expected.every_row or unparted or len(label.split()) > 2
-    keys = expected.keys
-    used = any(cell and name_key(name) in keys for name, cell in zip(header, cells, strict=False))
-    return len(filled) <= len(header) / 2 and not used and ": " in label + " "
+    used = count_names(compress(header, row.split(JOINT)), expected.keys)
+    return size <= len(header) / 2 and not used and ": " in label + " "
 
 
-def _is_total(label: str, has_blanks: bool, expected: Expected) -> bool:
+def _is_total(label: str, row: str, width: int, expected: Expected) -> bool:
     """Whether a row adds up others. "Total Recall" can be data, so that takes blanks as well."""
-    pattern = SUMMARY if expected.every_row else SUBTOTAL
-    return bool(pattern.fullmatch(label)) and (has_blanks or label.startswith("sub"))
+    if not SUBTOTAL.fullmatch(label) or (expected.every_row and not SUMMARY.fullmatch(label)):
+        return False
+    return len(filled(row)) < width or label.startswith("sub")
 
 
-def _take_interruptions(grid: Grid, header: list[str], expected: Expected) -> None:
-    """Remove subtotals, and the header where it is repeated, as in files joined end to end."""
+def _interruptions(grid: Grid, header: list[str], expected: Expected) -> list[int]:
+    """Subtotals, and the header where it is repeated, as in files joined end to end."""
     headings = [name_key(name) for name in header if name]
     repeats, totals = [], []
     for number, row in grid.rows.items():
         label = name_key(row.lstrip(JOINT + " ").partition(JOINT)[0])
         if label in expected.levels:
             continue
-        if label == headings[0] and list(map(name_key, _filled(row))) == headings:
+        if label == headings[0] and list(map(name_key, filled(row))) == headings:
             repeats.append(number)
-        elif SUBTOTAL.fullmatch(label) and _is_total(
-            label, len(_filled(row)) < len(headings), expected
-        ):
+        elif _is_total(label, row, len(headings), expected):
             totals.append(number)
-    if len(totals) > len(grid.rows) / 3:
-        totals = []  # so common that "Total" must be a value
-    for found, what in ((repeats, "a repeat of the header"), (totals, "totals")):
-        if found:
-            grid.notes.append(f"Skipped {rows_named(found)}, taken for {what}.")
-        for number in found:
-            del grid.rows[number]
+    # Where "Total" is that common, it must be a value.
+    return repeats if len(totals) > len(grid.rows) / 3 else sorted(repeats + totals)
 
 
-def _restore_blank_rows(grid: Grid, width: int, top: int, footer: int | None) -> None:
+def _restore_blank_rows(grid: Grid, width: int, top: int, has_footer: bool) -> None:
     """Put back the rows whose cells are all blank. An empty line is one only in a lone column."""
     last = max(grid.rows, default=top)
     blank = [
         number
         for number, length in grid.blank.items()
         if (top < number < last and (length >= width or width == 1))
-        or (number > last and footer is None and length >= width)
+        or (number > last and not has_footer and length >= width)
     ]
     if blank:
         grid.rows = dict(sorted((grid.rows | dict.fromkeys(blank, JOINT * (width - 1))).items()))
@@ -279,7 +252,7 @@ def _check_lengths(grid: Grid, header: list[str]) -> None:
     short = []
     for number, row in grid.rows.items():
         length = row.count(JOINT) + 1
-        if length > len(header) and (extra := _filled(row.split(JOINT, named)[-1])):
+        if length > len(header) and (extra := filled(row.split(JOINT, named)[-1])):
             raise ValueError(
                 f"row {number} has {length} cells but the header has {len(header)}, which leaves"
                 f" {quote(extra[-1])} over: put any cell that holds {grid.separator!r} in double"

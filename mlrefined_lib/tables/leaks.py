@@ -10,53 +10,45 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices, Mask
+from ..core.arrays import Floats, Labels, Mask
 from ..core.normalisation import Normaliser
+from ..core.ranking import ranks
 
 EXPLAINED = 0.98  # the share of a quantity's variance that one column must explain
 WRONG_COPIES = 0.03  # the share of rows in which a copy may differ
 WRONG_SIDE = 0.01  # the share of rows that may lie on the wrong side of a threshold
+MOST_BANDS = 12  # that a quantity is likely to be cut into
 MOST_TERMS = 10  # of a formula that is searched for among very many columns
 
 
-def ranks(X: Floats) -> Floats:
-    """Each value's rank in its column. Ties share their mean rank, and NaN stays NaN."""
-    order = np.argsort(X, axis=0)
-    ordered = np.take_along_axis(X, order, axis=0)
-    place = np.arange(len(X), dtype=float)[:, None]
-    starts = np.vstack([np.ones((1, X.shape[1]), dtype=bool), ordered[1:] != ordered[:-1]])
-    first = np.maximum.accumulate(np.where(starts, place, 0))
-    last = np.minimum.accumulate(np.where(np.roll(starts, -1, axis=0), place, len(X))[::-1])[::-1]
-    result = np.empty(X.shape)
-    np.put_along_axis(result, order, 1 + (first + last) / 2, axis=0)
-    return np.where(np.isnan(X), np.nan, result)
-
-
 def may_leak(X: Floats, y: Floats, classes: bool) -> Mask:
-    """A quick screen: the columns along whose order y hardly changes. Rows must be shuffled."""
-    y = y if classes else ranks(y[:, None])[:, 0]
+    """A quick screen: the columns along whose order y hardly changes. Rows must be shuffled.
+
+    A narrow band changes too little for that, but has one value at each end of y.
+    """
+    low, high = np.split(X[np.argsort(y)[np.r_[:4, -4:0]]], 2)
+    ends = (low == low[0]).all(axis=0) & (high == high[0]).all(axis=0) & (low[0] != high[0])
+    y = y if classes else ranks(y)
     filled = ~np.isnan(X)
     steps = np.diff(y[np.argsort(X, axis=0, kind="stable")], axis=0)
     steps = (steps != 0 if classes else np.abs(steps)) * (
         np.arange(1, len(y))[:, None] < filled.sum(axis=0)
     )
     by_chance = np.diff(y) != 0 if classes else np.abs(np.diff(y))
-    return steps.sum(axis=0) <= 0.7 * by_chance.mean() * filled.sum(axis=0)
+    return ends | (steps.sum(axis=0) <= 0.7 * by_chance.mean() * filled.sum(axis=0))
 
 
 def number_leaks(x: Floats, y: Floats, classes: bool, columns: int) -> bool:
     """Whether a number is nearly a copy of y: rescaled, transformed, or cut into classes."""
-    x, y = x[~np.isnan(x)], y[~np.isnan(x)]
     if len(y) < 6 or np.ptp(x) == 0 or np.ptp(y) == 0:
         return False
     if classes:
-        K = len(np.unique(y))
-        coded = len(np.unique(x)) <= 2 * K and levels_leak(x, y, classes, columns)
+        coded = len(np.unique(x)) <= 2 * len(np.unique(y)) and levels_leak(x, y, classes, columns)
         # Among thousands of genes an honest one often parts a few dozen rows, hence the square.
-        return coded or _few_errors(_threshold_errors(x, y), WRONG_SIDE, y, K, columns**2)
+        return coded or _thresholds_give(y, x, columns**2)
     if not _beats_chance(1 - EXPLAINED, len(y) - 2, columns):
         return False
-    a, b = ranks(np.c_[x, y]).T
+    a, b = ranks(x), ranks(y)
     by_rank = _r_squared(a, b)
     if _r_squared(x, y) >= EXPLAINED and by_rank >= 0.5:  # one huge row is not enough
         return True
@@ -67,7 +59,7 @@ def number_leaks(x: Floats, y: Floats, classes: bool, columns: int) -> bool:
     return by_rank >= EXPLAINED or _r_squared(x[close], y[close]) > 0.9999
 
 
-def levels_leak(labels: Floats | Indices | Mask, y: Floats, classes: bool, columns: int) -> bool:
+def levels_leak(labels: Labels, y: Floats, classes: bool, columns: int) -> bool:
     """Whether knowing a row's level removes nearly all the error of the best constant guess."""
     levels, codes = np.unique(labels, return_inverse=True)
     P, K = len(y), len(levels)
@@ -81,6 +73,16 @@ def levels_leak(labels: Floats | Indices | Mask, y: Floats, classes: bool, colum
     left = np.var(y - (np.bincount(codes, y) / counts)[codes]) / np.var(y) * (P - 1) / (P - K)
     several = P - counts.max() >= 3  # one huge row with a level of its own is not enough
     return bool(several and left <= 1 - EXPLAINED and _beats_chance(left, P - K, columns))
+
+
+def is_band(labels: Labels, y: Floats, columns: int) -> bool:
+    """Whether a few levels were cut from a quantity y, as "low", "middle" and "high" are."""
+    levels = np.unique(labels)
+    if not 1 < len(levels) <= MOST_BANDS or not _thresholds_give(labels, y, columns):
+        return False
+    # Bands meet where y is dense, while the levels of an honest, strong effect stand apart.
+    low, high = np.sort([np.quantile(y[labels == k], [0.1, 0.9]) for k in levels], axis=0).T
+    return bool(np.mean(low[1:] - high[:-1]) <= 0.6 * np.mean(high - low))
 
 
 def formulas(X: Floats, y: Floats) -> Iterator[tuple[list[int], str]]:
@@ -158,9 +160,9 @@ def _beats_chance(unexplained: float, degrees_of_freedom: int, columns: int) -> 
     return bool(max(unexplained, 0) ** (degrees_of_freedom / 2) * columns < 0.01)
 
 
-def _threshold_errors(x: Floats, y: Floats) -> int:
-    """The rows misclassified by the best thresholds between neighbouring classes."""
-    groups = sorted((np.sort(x[y == c]) for c in np.unique(y)), key=np.median)
+def _thresholds_give(labels: Labels, x: Floats, columns: int) -> bool:
+    """Whether thresholds on x between neighbouring labels get nearly every label right."""
+    groups = sorted((np.sort(x[labels == c]) for c in np.unique(labels)), key=np.median)
     errors = 0
     for low, high in pairwise(groups):
         cuts = np.r_[-np.inf, low]
@@ -168,10 +170,10 @@ def _threshold_errors(x: Floats, y: Floats) -> int:
             len(low) - np.searchsorted(low, cuts, "right") + np.searchsorted(high, cuts, "right")
         )
         errors += int(wrong.min())
-    return errors
+    return _few_errors(errors, WRONG_SIDE, labels, len(groups), columns)
 
 
-def _few_errors(errors: float, share: float, y: Floats, parts: int, columns: int) -> bool:
+def _few_errors(errors: float, share: float, y: Labels, parts: int, columns: int) -> bool:
     """Whether a rule that gives a class to each of so many parts errs rarely, and not by luck."""
     counts = np.unique(y, return_counts=True)[1]
     if errors > min(share * len(y), (len(y) - counts.max()) / 4):

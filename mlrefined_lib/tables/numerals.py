@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Mask
+from .remarks import Remarks
 from .wording import INVISIBLE, fold
 
 ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
@@ -21,7 +22,8 @@ CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD
 NUMERAL = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY})? ?(?P<late_sign>-?)"
     r"(?P<digits>\d(?:[\d.,]|[ '’](?=\d{3}))*|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?"
-    rf" ?(?P<unit>{CURRENCY}|%|(?:°|[^\W\d_])(?:[^\W\d_]|[°/.]){{0,11}}[23]?)?"
+    r"(?:(?<!\.) ?"  # "1. Good" is an item of a list
+    rf"(?P<unit>{CURRENCY}|%|(?:°|[^\W\d_])(?:[^\W\d_]|[°/.]){{0,11}}[23]?))?"
 )
 GROUPED = {  # by decimal mark; groups of two are the Indian lakh and crore
     mark: re.compile(
@@ -29,6 +31,7 @@ GROUPED = {  # by decimal mark; groups of two are the Indian lakh and crore
     )
     for mark, other in (".,", ",.")
 }
+BOUND = re.compile(r"^(?:[<>]=?|[≤≥]) ?|(?<=\d) ?\+$")  # as in <0.5 and 90+
 DOUBTFUL = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")  # one and a bit, or over a thousand?
 SIGNS = str.maketrans("−–", "--") | INVISIBLE
 OTHER_MARK = {".": ",", ",": "."}
@@ -42,6 +45,7 @@ class Numeral(NamedTuple):
     mark: str  # the decimal mark that the cell shows or implies, if any
     doubtful: bool
     unit: str
+    bound: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,27 @@ class Numbers:
     unit: str = ""
     kind: str = "number"  # or "date", for day numbers
     date_order: str = ""
+    first_doubt: tuple[str, str] = ("", "")  # that cell, and where it stands
+
+    def choose_mark(self, decimal: str | None, elsewhere: set[str], remarks: Remarks) -> str:
+        """The mark given, or else shown here, or else `elsewhere`. Empty if that leaves it open."""
+        marks = {decimal} if decimal else self.marks or elsewhere
+        chosen = min(marks) if len(marks) == 1 else ""
+        if self.doubts and not (chosen and (decimal or self.marks)):
+            mark, (cell, place) = next(iter(self.doubts)), self.first_doubt
+            p = np.argmax(self.doubts[mark])
+            if not chosen:
+                small, large = self.settled(mark)[p], self.settled(OTHER_MARK[mark])[p]
+                raise ValueError(
+                    f"{place}, which could mean {small:g} or {large:g}: pass decimal={mark!r} for"
+                    f" the first or decimal={OTHER_MARK[mark]!r} for the second"
+                )
+            remarks.add("doubts", f"{cell} as {self.settled(chosen)[p]:g}")
+        return chosen
 
     def settled(self, decimal: str) -> Floats:
         """The values, given the decimal mark."""
-        values, thousands = self.values, self.doubts.get(OTHER_MARK[decimal])
+        values, thousands = self.values, self.doubts.get(OTHER_MARK[decimal or "."])
         if thousands is not None:
             values = np.where(thousands, np.round(values * 1000), values)
         return values / 100 if self.unit == "%" else values
@@ -66,6 +87,7 @@ class Numbers:
 def read_numeral(cell: str) -> Numeral | None:
     """The number in a cell, or None if it holds anything else."""
     text = " ".join(unicodedata.normalize("NFKC", cell).translate(SIGNS).split()).lstrip("'")
+    text, bounds = BOUND.subn("", text)
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus sign
         text = "-" + text[1:-1]
     elif text.endswith("-") and text[:-1].replace(",", "").replace(".", "").isdecimal():
@@ -87,7 +109,8 @@ def read_numeral(cell: str) -> Numeral | None:
     value = -float(plain) if "-" in (match["sign"], match["late_sign"]) else float(plain)
     doubtful = bool(DOUBTFUL.fullmatch(digits)) and not match["exponent"]
     unit = (match["currency"] or "") + (match["unit"] or "")
-    return Numeral(value, decimal if shown or len(readings) == 1 else "", doubtful, unit)
+    mark = decimal if shown or len(readings) == 1 else ""
+    return Numeral(value, mark, doubtful, unit, bounds > 0)
 
 
 def is_number(cell: str) -> bool:

@@ -12,15 +12,17 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.categories import GAP, Category, gaps_in
 from ..core.checks import check_choice
-from ..core.dataset import Dataset, default_names
+from ..core.columns import are_positions
+from ..core.dataset import Dataset
 from ..core.inputs import as_matrix, check_columns, check_finite
 from ..core.wording import listing
-from .cells import first_doubt, marks_shown
+from .cells import marks_shown
 from .columns import KINDS, UNNAMED, Column
 from .dates import ORDERS
 from .layout import Expected
 from .limits import check_shape
 from .numerals import Numbers
+from .remarks import Remarks
 from .sheet import Content, Sheet, is_frame, read_sheet
 from .wording import label_key, no_such, quote
 
@@ -68,16 +70,14 @@ class Schema:
     @cached_property
     def sources(self) -> list[str]:
         """The table column behind each feature."""
-        return [column.source or column.name for column in self.columns for _ in column.names]
+        return [column.variable for column in self.columns for _ in column.names]
 
     def restrict(self, sources: Iterable[str]) -> Self:
         """The schema that needs only these table columns."""
         wanted = set(sources)
         if unknown := wanted - set(self.sources):
             raise no_such("column", min(unknown), self.sources)
-        return replace(
-            self, columns=tuple(c for c in self.columns if (c.source or c.name) in wanted)
-        )
+        return replace(self, columns=tuple(c for c in self.columns if c.variable in wanted))
 
     def read(
         self,
@@ -103,6 +103,16 @@ class Schema:
             return self._read_array(as_matrix(table))
         check_shape(len(found.rows), len(self.names))
         return self._read_sheet(found, decimal, dates)
+
+    def encode(self, values: Iterable[Floats | Category], P: int) -> Floats:
+        """The features of P rows, from each column's values, unless they would be too many."""
+        if widest := max(self.columns, key=lambda column: len(column.names), default=None):
+            alone = f"{quote(widest.name)} alone makes {len(widest.names):,} columns"
+            check_shape(P, self.width, f"{alone}, so pass drop=[{widest.name!r}]")
+        X = np.empty((P, self.width))
+        for column, value in zip(self.columns, values, strict=True):
+            X[:, column.span] = column.encode(value)
+        return X
 
     def to_json(self) -> dict[str, Any]:
         """Plain data for `json.dumps`. A column leaves out what has its default."""
@@ -143,40 +153,32 @@ class Schema:
 
     def _read_sheet(self, sheet: Sheet, decimal: str | None, dates: str | None) -> Rows:
         """Read each column as it was read in training."""
-        columns, notes = self._columns_in(sheet), sheet.notes
+        columns, notes, remarks = self._columns_in(sheet), sheet.notes, Remarks()
         read: list[Numbers | Category] = []
         for column in columns:
             cells = sheet.cells(column.name).without(self.missing)
             if column.kind == "category":
                 read.append(column.read_labels(cells, notes))
             else:
-                read.append(column.read_numbers(cells, dates, notes))
-        shown = marks_shown(read, sheet.separator)
-        blocks, blank = [np.empty((len(sheet.rows), 0))], []
+                read.append(column.read_numbers(cells, dates, remarks))
+        shown, values = marks_shown(read, sheet.separator), list[Floats | Category]()
         for column, found in zip(columns, read, strict=True):
-            values: Floats | Category
-            if isinstance(found, Numbers):
-                # Where this file and the training file disagree, neither is believed.
-                marks = {decimal} if decimal else found.marks or (shown | {column.decimal}) - {""}
-                if found.doubts and len(marks) != 1:
-                    first_doubt(sheet.cells(column.name), found, marks)
-                values = found.settled(min(marks, default="."))
-            else:
-                values = found
-            if gaps_in(values).all() and GAP not in (*column.levels, column.reference):
-                blank.append(quote(column.name))
-            blocks.append(column.encode(values))
-        if blank:
-            notes.append(f"No row has a value for {listing(blank)}.")
-        return Rows(np.hstack(blocks), sheet.rows, tuple(notes), sheet)
+            if isinstance(found, Category):
+                values.append(found)
+            else:  # where this file and the training file disagree, neither is believed
+                elsewhere = (shown | {column.decimal}) - {""}
+                values.append(found.settled(found.choose_mark(decimal, elsewhere, Remarks())))
+            if gaps_in(values[-1]).all() and GAP not in (*column.levels, column.reference):
+                remarks.add("blank", quote(column.name))
+        X = Schema.of_columns(columns).encode(values, len(sheet.rows))
+        return Rows(X, sheet.rows, (*notes, *remarks.notes()), sheet)
 
     def _columns_in(self, sheet: Sheet) -> list[Column]:
         """The columns to read from this sheet, under the names that they have there."""
         columns, absent = [], []
-        counted = [default_names(self.width), [str(n) for n in range(self.width)]]
         names = [name for name in sheet.names if name not in sheet.index]
         nameless = all(c.name in (f"x{c.position}", str(c.position)) for c in self.columns)
-        by_position = len(names) == self.width and (nameless or names in counted)
+        by_position = len(names) == self.width and (nameless or are_positions(names))
         by_position &= not any(sheet.has(column.name) for column in self.columns)
         for column in self.columns:
             if by_position:
@@ -239,7 +241,7 @@ def _sheet_of_dataset(data: Dataset) -> Sheet:
                 name: (x, "number") for name, x in zip(column.names, features.T, strict=True)
             }
         else:
-            contents[column.name] = [values.levels[code] for code in values.codes], "category"
+            contents[column.name] = values.labels.tolist(), "category"
     rows = getattr(data, "row_numbers", None) or range(len(data.y))
     return Sheet("the Dataset", list(contents), rows, list(contents.values()).__getitem__)
 

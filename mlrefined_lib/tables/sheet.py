@@ -35,6 +35,7 @@ class Sheet:
     rows: Sequence[Any]  # the spreadsheet's number for each row, or a DataFrame's label
     content: Callable[[int], Content]  # by position; a column is unpacked only if it is wanted
     notes: list[str] = field(default_factory=list)
+    is_file: bool = False
     separator: str | None = None
     unnamed: frozenset[str] = frozenset()  # the names that stand in for an empty heading
     index: frozenset[str] = frozenset()  # the names of a DataFrame's index
@@ -113,7 +114,7 @@ def _sheet_of_grid(grid: Grid, expected: Expected) -> Sheet:
     def content(n: int) -> Content:
         return JOINT.join(pieces[n]).split(JOINT), ""
 
-    return Sheet(grid.origin, names, numbers, content, grid.notes, grid.separator, unnamed)
+    return Sheet(grid.origin, names, numbers, content, grid.notes, True, grid.separator, unnamed)
 
 
 def _sheet_of_frame(frame: Any, expected: Expected, transpose: bool) -> Sheet:
@@ -170,15 +171,15 @@ def _content_of(series: Any) -> Content:
 
 def _distinct_names(header: Sequence[str], expected: Expected, notes: list[str]) -> list[str]:
     """The header, with its column letter added to each blank or repeated name."""
-    counts, names = Counter(header), list(header)
+    counts = Counter(header)
     twins = [n for n, name in enumerate(header) if name and counts[name] > 1]
-    for n, name in enumerate(header):
-        if not name or counts[name] > 1:
-            names[n] = f"{name} ({_column_letter(n)})" if name else _column_letter(n)
+    names = [name or _column_letter(n) for n, name in enumerate(header)]
     keys = expected.keys
-    if needed := next((header[n] for n in twins if name_key(header[n]) in keys), None):
-        letters = " and ".join(_column_letter(n) for n in twins if header[n] == needed)
-        raise ValueError(f"{letters} are each named {quote(needed)}: rename one")
+    for n in twins:
+        if name_key(header[n]) in keys:
+            letters = " and ".join(_column_letter(m) for m in twins if header[m] == header[n])
+            raise ValueError(f"{letters} are each named {quote(header[n])}: rename one")
+        names[n] += f" ({_column_letter(n)})"
     if twins:
         notes.append(
             f"Renamed columns that shared a name: {listing(quote(names[n]) for n in twins)}."

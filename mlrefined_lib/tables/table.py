@@ -1,8 +1,7 @@
 """Reading a table of your own into a Dataset, with an account of every guess."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,26 +11,22 @@ from ..core.arrays import Floats, Labels
 from ..core.categories import Category, gaps_in
 from ..core.checks import check_choice
 from ..core.dataset import Dataset
-from ..core.progress import progress
 from ..core.task import TASKS
-from ..core.wording import counted, listing
-from .cells import Cells, first_doubt, marks_shown
-from .columns import Column
+from ..core.wording import counted
 from .findings import Finding, diagnose
-from .guessing import Guesser
+from .guessing import guess_columns
 from .layout import Expected
-from .limits import check_shape
-from .numerals import Numbers
-from .remarks import gaps_are_feature, remarks_on_columns, remarks_on_reading, screen, warning
+from .remarks import Remarks
 from .schema import Schema, check_spelling_options
+from .screening import is_feature, remark_on, repeated_rows
 from .sheet import Sheet, is_frame, read_sheet
-from .targets import numeric_levels, read_target, rows_to_use
-from .wording import quote
+from .targets import read_target
+from .wording import quote, rows_named
 
 Names = str | Iterable[str]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TableData(Dataset):
     """A Dataset that remembers how it was read.
 
@@ -43,25 +38,25 @@ class TableData(Dataset):
         findings: The leaks, repeated subjects and wild cells of the table as it was read.
     """
 
-    target_unit: str = field(default="", kw_only=True)
-    file: Path | None = field(default=None, kw_only=True)
-    options: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
-    schema: Schema | None = field(default=None, kw_only=True)
-    row_numbers: Sequence[Any] = field(default=(), kw_only=True)
-    identifiers: Mapping[str, Floats | Category] = field(default_factory=dict, kw_only=True)
-    findings: tuple[Finding, ...] = field(default=(), kw_only=True)
-    giveaways: tuple[str, ...] = field(default=(), kw_only=True)
+    target_unit: str = ""
+    file: Path | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    schema: Schema | None = None
+    row_numbers: Sequence[Any] = ()
+    identifiers: Mapping[str, Floats | Category] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def giveaways(self) -> tuple[str, ...]:
+        """The columns that alone predict the target almost perfectly."""
+        return tuple(f.columns[0] for f in self.findings if f.kind == "leak" and not f.columns[1:])
 
     def rows(self, index: Any) -> Self:
         """The same data set with only the points that `index` picks."""
-        picked = np.arange(len(self.y))[index]
-        known = len(self.row_numbers) == len(self.y)
-        numbers = [self.row_numbers[p] for p in picked.tolist()] if known else ()
-        identifiers = {
-            name: replace(c, codes=c.codes[picked]) if isinstance(c, Category) else c[picked]
-            for name, c in self.identifiers.items()
-            if known
-        }
+        if len(self.row_numbers) != len(self.y):  # X and y were replaced
+            return replace(super().rows(index), row_numbers=(), identifiers={})
+        numbers = [self.row_numbers[p] for p in np.arange(len(self.y))[index].tolist()]
+        identifiers = {name: column[index] for name, column in self.identifiers.items()}
         return replace(super().rows(index), row_numbers=numbers, identifiers=identifiers)
 
 
@@ -132,35 +127,33 @@ def read_table(
     options |= dict(separator=separator, encoding=encoding, sheet=sheet, transpose=transpose)
 
     table = read_sheet(file, Expected([target]), encoding, separator, sheet, transpose)
-    notes = table.notes
     roles = _roles(table, target=target, groups=groups, time=time, drop=options["drop"])
     named = {role: name for name, role in roles.items()}
-    target = named["target"]
-    labels = set(map(table.find, options["categories"])) | {named.get("groups", "")}
-    protected = labels | set(map(table.find, options["keep"]))
-    unused = {name for name in roles if roles[name] == "drop"}
-    unused |= table.index - protected - roles.keys()
-    wanted = [name for name in table.names if name not in unused]
-    rows, columns, values = _read_columns(
-        table, wanted, target, labels, options, not is_frame(file)
-    )
+    target, groups, time = named["target"], named.get("groups"), named.get("time")
+    labels = set(map(table.find, options["categories"]))
+    kept = labels | set(map(table.find, options["keep"]))
+    labels |= {groups or ""} | (table.index - kept - roles.keys())
+    notes, remarks = table.notes, Remarks()
+    remarks.add("dropped", *(quote(name) for name in roles if roles[name] == "drop"))
+    others = [name for name in table.names if roles.get(name) not in ("drop", "target")]
+    rows, columns, values = guess_columns(table, target, others, labels, options, remarks)
 
-    outcome = values.pop(target)
-    if isinstance(outcome, Category) and table.cells(target).kind == "category":
-        outcome, task = numeric_levels(outcome), task or "classification"
-    y, task = read_target(target, outcome, task, notes)
-    subjects, times = (
-        _complete(named[role], values.pop(named[role]), role, rows) if role in named else None
-        for role in ("groups", "time")
-    )
-    if "drop" in named:
-        notes.append(f"Dropped as asked: {listing(quote(n) for n in roles if roles[n] == 'drop')}.")
-    features = screen(values, table.unnamed, protected, notes)
-    notes += remarks_on_columns(features, y, rows)
+    y, task = read_target(table.cells(target), values.pop(target), task, notes)
+    subjects = _complete(groups, values.pop(groups), "groups", rows) if groups else None
+    times = _complete(time, values.pop(time), "time", rows) if time else None
+    features = {n: v for n, v in values.items() if is_feature(n, v, table, kept, remarks)}
+    if not features:
+        reasons = " ".join(remarks.notes())
+        raise ValueError(f"no column is left to predict the target from. {reasons}".strip())
+    for name in features:
+        remark_on(columns[name], features[name], rows, remarks)
+    notes += remarks.notes()
+    if copies := [rows[p] for p in repeated_rows(features, y)]:
+        notes.append(f"Kept {rows_named(copies)}, each the same as an earlier row.")
+
     schema = Schema.of_columns((columns[name] for name in features), options["missing"])
-    size = f"{counted(len(y), 'row')} and {counted(len(wanted), 'column')}"
     data = TableData(
-        _encode(schema, features, len(y)),
+        schema.encode(features.values(), len(y)),
         y,
         schema.names,
         f"Read from {table.origin}.",
@@ -183,12 +176,9 @@ def read_table(
         notes.append(f"Sorted the rows by {quote(named['time'])}, which is not used as a feature.")
         data = data.rows(np.argsort(times, kind="stable"))
     findings = tuple(diagnose(data))
-    return replace(
-        data,
-        notes=(f"Read {size} from {table.origin}.", *notes, *map(warning, findings)),
-        findings=findings,
-        giveaways=tuple(f.columns[0] for f in findings if f.kind == "leak" and not f.columns[1:]),
-    )
+    size = f"{counted(len(y), 'row')} and {counted(len(columns), 'column')}"
+    notes = [f"Read {size} from {table.origin}.", *notes, *(f.warning for f in findings)]
+    return replace(data, notes=tuple(notes), findings=findings)
 
 
 def _as_texts(given: Any) -> list[str]:
@@ -207,59 +197,6 @@ def _roles(table: Sheet, **given: Names | None) -> dict[str, str]:
     return roles
 
 
-def _read_columns(
-    table: Sheet,
-    wanted: Sequence[str],
-    target: str,
-    labels: Collection[str],
-    options: Mapping[str, Any],
-    totals: bool,
-) -> tuple[list[Any], dict[str, Column], dict[str, Floats | Category]]:
-    """The rows that have a target; how each wanted column is read; and its values in those rows."""
-
-    def cells_of(name: str) -> Cells:
-        return table.cells(name).without(options["missing"])
-
-    def guess(guesser: Guesser, cells: Cells) -> Numbers | Category:
-        if cells.name in labels:
-            return guesser.category(cells, literal=True)
-        return guesser.read(cells, is_target=cells.name == target)
-
-    first, guesser = Guesser(options["dates"]), Guesser(options["dates"])
-    used = rows_to_use(table, target, guess(first, cells_of(target)), totals)
-    guesser.gap_spellings = first.gap_spellings
-    rows = list(compress(table.rows, used))
-    read = {
-        name: guess(guesser, cells_of(name).take(used, rows))
-        for name in progress(wanted, "Reading columns")
-    }
-    # One column can settle the decimal mark that another leaves open.
-    shown, decimal = marks_shown(read.values(), table.separator), options["decimal"]
-    columns: dict[str, Column] = {}
-    values: dict[str, Floats | Category] = {}
-    for name, found in read.items():
-        if isinstance(found, Category):
-            columns[name], values[name] = Column.of_category(name, found), found
-            continue
-        marks = {decimal} if decimal else found.marks or shown
-        if found.doubts and (len(marks) != 1 or not (decimal or found.marks)):
-            cells = cells_of(name).take(used, rows)
-            guesser.found["doubts"].append(first_doubt(cells, found, marks))
-        if "," in found.marks:
-            guesser.found["decimal commas"].append(quote(name))
-        values[name] = numbers = found.settled(min(marks, default="."))
-        columns[name] = Column(
-            name,
-            found.kind,
-            gap_indicator=gaps_are_feature(numbers),
-            unit=found.unit,
-            decimal=min(marks) if len(marks) == 1 and found.kind == "number" else "",
-            date_order=found.date_order,
-        )
-    table.notes.extend(remarks_on_reading(guesser))
-    return rows, columns, values
-
-
 def _complete(name: str, column: Floats | Category, role: str, rows: Sequence[Any]) -> Labels:
     """The column of groups or of times, which must have a value in every row."""
     gaps = gaps_in(column)
@@ -275,16 +212,4 @@ def _complete(name: str, column: Floats | Category, role: str, rows: Sequence[An
             f"time needs dates or numbers, but row {rows[0]}, column {quote(name)} has"
             f" {quote(column.levels[column.codes[0]])}: write dates as 2024-01-31"
         )
-    return np.array(column.levels)[column.codes]
-
-
-def _encode(schema: Schema, values: Mapping[str, Floats | Category], P: int) -> Floats:
-    """The matrix X, unless the indicators would make it too large."""
-    widest = max(schema.columns, key=lambda column: len(column.names))
-    name, width = widest.name, len(widest.names)
-    fix = f"{quote(name)} alone makes {width:,} columns, so pass drop=[{name!r}]"
-    check_shape(P, schema.width, fix)
-    X = np.empty((P, schema.width))
-    for column in schema.columns:
-        X[:, column.span] = column.encode(values[column.name])
-    return X
+    return column.labels

@@ -1,5 +1,6 @@
 """The target of a table: which rows have one, and is it classes or quantities?"""
 
+import re
 from itertools import compress
 
 import numpy as np
@@ -8,18 +9,21 @@ from ..core.arrays import Floats, Labels, Mask
 from ..core.categories import Category, gaps_in
 from ..core.task import MOST_CODES, decide_task
 from ..core.wording import listing
-from .numerals import Numbers, is_number, read_plain
+from .cells import Cells
+from .numerals import Numbers, is_number
 from .sheet import Sheet
 from .wording import quote, rows_named
 
+NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*[1-9])?")  # as Python prints one: not 01 or 1.10
 
-def rows_to_use(sheet: Sheet, target: str, outcome: Numbers | Category, totals: bool) -> Mask:
-    """The rows that have a target, less an unlabelled total if the table may have `totals`."""
+
+def rows_to_use(sheet: Sheet, target: str, outcome: Numbers | Category) -> Mask:
+    """The rows that have a target, less an unlabelled total at the foot of a file."""
     used = ~gaps_in(outcome if isinstance(outcome, Category) else outcome.values)
     if not used.all():
         dropped = rows_named(list(compress(sheet.rows, ~used)))
         sheet.notes.append(f"Dropped {dropped}, with no value for {quote(target)}.")
-    readings = map(outcome.settled, ".,") if totals and isinstance(outcome, Numbers) else ()
+    readings = map(outcome.settled, ".,") if sheet.is_file and isinstance(outcome, Numbers) else ()
     if any(_ends_in_sum(values[used]) for values in readings):
         last = np.flatnonzero(used)[-1]
         used[last] = False
@@ -33,22 +37,18 @@ def rows_to_use(sheet: Sheet, target: str, outcome: Numbers | Category, totals: 
     return used
 
 
-def numeric_levels(column: Category) -> Floats | Category:
-    """A Categorical of numbers as those numbers, so that predictions can be compared with it."""
-    numbers = read_plain(column.levels)
-    if (
-        numbers is None
-        or [repr(v).removesuffix(".0") for v in numbers.values.tolist()] != column.levels
-    ):
-        return column
-    return numbers.values[column.codes]
-
-
 def read_target(
-    name: str, column: Floats | Category, task: str | None, notes: list[str]
+    cells: Cells, column: Floats | Category, task: str | None, notes: list[str]
 ) -> tuple[Labels, str]:
     """The target's values and its task. A guess at the task goes into `notes`."""
-    y = np.array(column.levels)[column.codes] if isinstance(column, Category) else column
+    name, y = cells.name, column.labels if isinstance(column, Category) else column
+    if cells.kind == "category":
+        task = task or "classification"
+        levels = set(y.tolist())  # given their type back, so that predictions compare with them
+        if all(map(NUMBER.fullmatch, levels)):
+            y = y.astype(float)
+        elif levels == {"False", "True"} and task == "classification":
+            y = y == "True"
     if y.dtype.kind == "f" and not (y % 1).any() and np.abs(y).max() < 2**53:
         y = y.astype(np.int64)
     values, counts = np.unique(y, return_counts=True)

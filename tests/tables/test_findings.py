@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import rankdata
 
 import mlrefined_lib as ml
+from mlrefined_lib.core.ranking import ranks
 from mlrefined_lib.tables.findings import diagnose, without_wild_cells
-from mlrefined_lib.tables.leaks import ranks
 
 P = 400
 
@@ -29,8 +29,8 @@ def spoil(values, count, by):
 
 
 def test_ranks_agree_with_scipy(rng):
-    X = np.where(rng.random((30, 8)) < 0.2, np.nan, rng.integers(9, size=(30, 8)))
-    np.testing.assert_array_equal(ranks(X), rankdata(X, axis=0, nan_policy="omit"))
+    for x in rng.integers(9, size=(8, 30)):
+        np.testing.assert_array_equal(ranks(x), rankdata(x))
 
 
 COPIES = {
@@ -58,6 +58,21 @@ def test_labels_codes_and_gaps_can_give_classes_away(rng):
     reason = np.where(rare, rng.choice(["u", "v"], 600), None)
     leaks = found(rng, rare, reason=reason, flag=spoil(rare, 5, ~rare))
     assert leaks == [("leak", "reason"), ("leak", "flag")]
+
+
+@pytest.mark.parametrize("cuts", [[0.5], [0.9], [0.3, 0.7], [0.1, 0.4, 0.6, 0.95]])
+@pytest.mark.parametrize("draw", ["normal", "lognormal", "uniform"])
+def test_a_band_of_the_target_is_a_leak(rng, cuts, draw):
+    y = getattr(rng, draw)(size=P)
+    code = np.digitize(y, np.quantile(y, cuts))
+    word = spoil(np.array(list("qzamf"), dtype=object)[code], 20, None)
+    assert found(rng, y, code=code, word=word) == [("leak", "code"), ("leak", "word")]
+
+
+@pytest.mark.parametrize("effect", [1, 3, 5, 8])
+def test_a_strong_treatment_is_no_band(rng, effect):
+    treated = rng.integers(2, size=P)
+    assert found(rng, effect * treated + rng.normal(size=P), treated=treated) == []
 
 
 FORMULAS = {

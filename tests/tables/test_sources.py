@@ -6,6 +6,7 @@ import lzma
 import subprocess
 import sys
 import zipfile
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -149,6 +150,23 @@ def test_a_dataframes_rows_and_index_are_facts():
     with pytest.raises(ValueError, match="row x, column 'a' has 'inf'"):
         ml.read_table(FRAME.replace(2.25, np.inf).set_axis(list("wxyz")), "y")
     assert ml.read_table(pd.DataFrame(FRAME.to_numpy()), 2).names == ["0", "1"]
+
+
+def test_an_index_of_repeated_subjects_is_flagged():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["x", "y"])
+    data = ml.read_table(frame.set_axis(pd.Index(np.arange(40) // 4, name="patient")), "y")
+    assert data.names == ["x"] and [f.fix for f in data.findings] == [{"groups": "patient"}]
+
+
+@pytest.mark.parametrize("dtype", [bool, "boolean", "category"])
+def test_a_boolean_target_stays_boolean(dtype):
+    data = ml.read_table(FRAME.assign(y=(FRAME.y > 3).astype(dtype)), "y")
+    assert data.y.tolist() == [False, True, False, True]
+
+
+def test_decimals_from_a_database_are_numbers():
+    frame = FRAME.assign(a=[Decimal(text) for text in ("1.500", "2.250", "7.000", "4.500")])
+    assert_same(ml.read_table(frame.assign(b=["3", "1", "8", "2,5"]), "y"))
 
 
 @pytest.mark.parametrize(

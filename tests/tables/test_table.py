@@ -167,6 +167,7 @@ REFUSED = {
     "row 3, column 'price' has 'call'": CLEAN.replace("980", "call"),
     "row 3, column 'price' has '€980'": table(price=lambda c: f"€{c}" if c == "980" else f"${c}"),
     "row 6, column 'größe' has '48', but .* in %": table(size=lambda c: c + "%" * (c != "48")),
+    "row 3, column 'w' has '3.5 lb'": column("w", ["1.5 kg", "3.5 lb", "2 kg", "7 lb", "4 kg"]),
     "row 3, column 'day' has '2024-02-30', which is not a date": CLEAN.replace("02-01", "02-30"),
     "row 3 has 5 cells but the header has 4": CLEAN.replace("-61.25", "-61,25"),
     "row 3 cannot be split": CLEAN.replace("-61.25,", '-61.25,"'),
@@ -223,8 +224,28 @@ def test_data_are_not_taken_for_units_or_totals(read):
 
 
 def test_measurements_below_a_limit_are_not_taken_for_labels(read):
-    with pytest.raises(ValueError, match=r"row 3, column 'lead' has '<0\.5'"):
-        read(column("lead", ["1.5", "<0.5", "2.25", "<0.5", "0.75"]))
+    data = read(column("lead", ["1.5", "<0.5", "2.25", "<0.5", "0.75"]))
+    assert data.X[:, 0].tolist() == [1.5, 0.5, 2.25, 0.5, 0.75]
+    assert "bound as the number in it: row 3, column 'lead' has '<0.5'" in said(data)
+
+
+def test_ages_with_an_open_end_are_numbers_in_new_rows_too(read):
+    data = read(column("age", [*range(60, 90), "90+", "90+", "≤ 18"]))
+    assert data.X[-4:, 0].tolist() == [89, 90, 90, 18] and "'90+'" in said(data)
+    rows = data.schema.read(pd.DataFrame({"age": ["90+", "71"]}))
+    assert rows.X[:, 0].tolist() == [90, 71] and "'90+'" in rows.notes[0]
+
+
+def test_a_bound_is_not_the_level_that_its_number_is(read):
+    data = read(column("income", ["<=50K", ">50K"] * 4))
+    assert data.names == ["income=>50K"]
+    assert np.isnan(data.schema.read(pd.DataFrame({"income": ["50K"]})).X).all()
+
+
+def test_measurements_among_many_words_are_labels_and_that_is_said(read):
+    cells = [1.5, 2.25, "trace", 3.5, "trace", 0.75, "trace", 9.5]
+    assert "row 4, column 'lead' has 'trace'" in said(read(column("lead", cells)))
+    assert read(column("lead", cells), missing="trace").names == ["lead"]
 
 
 def test_an_accountants_dash_is_zero(read):

@@ -1,0 +1,77 @@
+"""Which columns can be features, and what is worth saying about those that can."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats, Labels
+from ..core.categories import Category, gaps_in
+from ..core.wording import counted
+from .columns import Column
+from .identifiers import could_number_rows, is_time, looks_like_codes, why_identifier
+from .remarks import Remarks
+from .sheet import Sheet
+from .wording import quote
+
+MOST_LEVELS = 100  # more than this, and a category is used only if asked for
+
+
+def is_feature(
+    name: str, values: Floats | Category, sheet: Sheet, kept: Collection[str], remarks: Remarks
+) -> bool:
+    """Whether to use a column. One that is `kept` stays unless it is empty."""
+    gaps, unnamed = gaps_in(values), name in sheet.unnamed
+    if gaps.all():
+        if not unnamed:
+            remarks.add("empty", quote(name))
+    elif name in kept:
+        return True
+    elif name in sheet.index:
+        remarks.add("identifiers", f"{quote(name)} (the index)")
+    elif unnamed and gaps.mean() > 0.5:
+        remarks.add("margin", name)
+    elif reason := why_identifier("" if unnamed else name, values):
+        remarks.add("identifiers", f"{quote(name)} ({reason})")
+    elif isinstance(values, Category) and len(values.levels) > MOST_LEVELS:
+        remarks.add("crowded", f"{quote(name)} ({len(values.levels):,})")
+    else:
+        return True
+    return False
+
+
+def remark_on(
+    column: Column, values: Floats | Category, rows: Sequence[Any], remarks: Remarks
+) -> None:
+    """Say how a feature is encoded, and whether it may be something else than it was taken for."""
+    name, gaps = quote(column.name), np.flatnonzero(gaps_in(values))
+    if len(gaps):
+        where = counted(len(gaps), "row") if len(gaps) > 1 else f"row {rows[gaps[0]]}"
+        remarks.add("gap levels" if column.levels else "gaps", f"{name} ({where})")
+    if isinstance(values, Category):
+        remarks.add("categories", f"{name} ({counted(len(values.levels), 'level')})")
+    elif column.gap_indicator:
+        remarks.add("gap indicators", quote(column.names[1]))
+    elif np.fmin.reduce(values) == np.fmax.reduce(values):
+        remarks.add("constant", name)
+    elif looks_like_codes(column.name, values):
+        remarks.add("codes", name)
+    elif column.kind == "number" and could_number_rows(values) and not is_time(column.name):
+        remarks.add("counters", name)
+
+
+def repeated_rows(features: Mapping[str, Floats | Category], y: Labels) -> list[int]:
+    """Rows equal to an earlier one, if the columns vary too much for that to be chance."""
+    kinds, combinations = np.unique(y, return_inverse=True)[1], 0.0
+    for column in features.values():
+        values = column.codes if isinstance(column, Category) else column
+        _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+        combinations -= np.log(np.sum((counts / len(y)) ** 2))
+        _, first, kinds = np.unique(
+            kinds * len(counts) + codes, return_index=True, return_inverse=True
+        )
+        if len(first) == len(y):
+            return []
+    if combinations < np.log(100 * len(y) ** 2):
+        return []
+    return np.setdiff1d(np.arange(len(y)), first).tolist()
