@@ -3,7 +3,6 @@
 from functools import partial
 
 import mlrefined_lib as ml
-from mlrefined_lib.selection.stochastic_gates import stochastic_gates
 
 from ..harness import Table, duration, measure, size
 from ..weston import BASELINES, NONLINEAR, TEST_POINTS, nonlinear_trial, percentages, two_from
@@ -18,7 +17,7 @@ def forest_pair(data):
 METHODS = BASELINES | {
     "Random forest, by impurity": forest_pair,
     "Scaling factors, Gaussian": NONLINEAR["Scaling factors, Gaussian"],
-    "Stochastic gates": two_from(stochastic_gates),
+    "Stochastic gates": two_from(ml.stochastic_gates),
 }
 
 
@@ -41,9 +40,9 @@ def recovery():
 
 def growth():
     table = Table("Stochastic gates at ten times P or N", ["P × N", "CPU time", "Peak memory"])
-    warm_up = partial(stochastic_gates, ml.make_xor(20), steps=1)
+    warm_up = partial(ml.stochastic_gates, ml.make_xor(20), steps=1)
     for P, N in [(1000, 50), (10_000, 50), (1000, 500)]:
-        cost = measure(partial(stochastic_gates, ml.make_correlated(P, N)), warm_up=warm_up)
+        cost = measure(partial(ml.stochastic_gates, ml.make_correlated(P, N)), warm_up=warm_up)
         table.rows.append([f"{P:,} × {N}", duration(cost.seconds), size(cost.megabytes)])
     return table
 

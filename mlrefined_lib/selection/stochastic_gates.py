@@ -78,7 +78,7 @@ def stochastic_gates(
     X: Features,
     y: Target = None,
     *,
-    lam: float = 0.02,
+    lam: float | None = None,
     steps: int = 600,
     rate: float = 0.01,
     seed: int | None = 0,
@@ -87,7 +87,8 @@ def stochastic_gates(
 
     The gates and a network of 32 ReLU units are trained together by Adam, on minibatches of 128
     points. They lower the usual cost plus λ times the expected number of open gates. The cost
-    has local minima, so try several seeds before you trust a list.
+    has local minima, so try several seeds before you trust a list. With few points, some gates
+    stay open on noise; with thousands of features, all may shut unless λ is lowered.
 
     The step of size k holds the k gates that ended most open, and its criterion is the chance
     that the last of them is open. The order of the closed gates means little. Retrain on the
@@ -97,7 +98,8 @@ def stochastic_gates(
         X: An array of shape (P, N), a DataFrame or a Dataset.
         y: The target, unless `X` is a Dataset: quantities or classes.
         lam: About how far a feature must lower the cost to keep its gate open. A quantity is
-            normalised first, so 0.02 stands for 2% of its variance.
+            normalised first, so 0.02 stands for 2% of its variance. By default 2 / P, since the
+            gain from fitting noise falls as 1 / P, but between 0.001 and 0.02.
         steps: How many steps of Adam to take.
         rate: Their length η.
         seed: For the first weights, the minibatches and the noise.
@@ -112,12 +114,12 @@ def stochastic_gates(
     >>> sorted(stochastic_gates(make_xor(200, 10)).at_size(2).names)
     ['true1', 'true2']
     """
-    lam, rate = check_positive("lam", lam, or_zero=True), check_positive("rate", rate)
-    steps, rng = check_count("steps", steps), np.random.default_rng(check_seed(seed))
-    problem = prepare(X, y)
+    steps, rate = check_count("steps", steps), check_positive("rate", rate)
+    problem, rng = prepare(X, y), np.random.default_rng(check_seed(seed))
     _check_job(problem, steps)
     cost, target = choose_cost(None, problem.y, problem.classes)
     P, N = problem.data.X.shape
+    lam = min(max(2 / P, 0.001), 0.02) if lam is None else check_positive("lam", lam, or_zero=True)
     Y = (normalise(target) if problem.classes is None else target).reshape(P, -1)
     columns = _order_by_content(problem, rng)
     Z, watched = problem.X.take(columns, axis=1), rng.permutation(P)[:WATCHED]
@@ -137,7 +139,8 @@ def stochastic_gates(
                     raise ValueError(f"training diverged by step {t}: lower rate, or lam")
 
     opened = np.flatnonzero(theta > 0)
-    notes = [f"{len(opened):,} of {N:,} gates ended open. The order of the rest means little."]
+    advice = "The order of the rest means little" if len(opened) else "Try a smaller lam"
+    notes = [f"{len(opened):,} of {N:,} gates ended open, with lam = {lam:.3g}. {advice}."]
     if max(costs) > DIVERGED * costs[0] or costs[-1] > 2 * costs[0]:
         notes.append(warn_unconverged(f"training diverged: rate = {rate:g} is too long a step"))
     return ranking_path(

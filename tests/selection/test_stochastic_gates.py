@@ -61,16 +61,23 @@ def test_only_the_gates_of_a_pair_that_no_line_can_use_stay_open(task):
         "binary": product > 0,
         "multiclass": np.array(list("abc"))[np.digitize(product, [-0.2, 0.2])],
     }[task]
-    path = stochastic_gates(X, y)
+    path = stochastic_gates(X, y, lam=0.02)
     assert path.details["open"].tolist() == path.at_size(2).support.tolist() == [2, 5]
     assert path.criterion[1] > 0.95 and path.criterion[2] < 0.05
     assert path.details["cost"][-1] < path.details["cost"][0] / 2
     assert path.notes[-1].startswith("2 of 8 gates ended open")
 
 
-def test_with_many_points_pure_noise_shuts_every_gate():
+def test_pure_noise_shuts_every_gate_that_must_earn_two_per_cent():
     table = np.random.default_rng(0).normal(size=(3000, 9))
-    assert len(stochastic_gates(table[:, 1:], table[:, 0]).details["open"]) == 0
+    path = stochastic_gates(table[:, 1:], table[:, 0], lam=0.02)
+    assert len(path.details["open"]) == 0 and "smaller lam" in path.notes[-1]
+
+
+def test_with_many_points_the_usual_lam_waits_for_a_faint_pair():
+    data = ml.make_xor(3000, 20)
+    y = np.where(np.random.default_rng(1).random(3000) < 0.25, -data.y, data.y)
+    assert set(stochastic_gates(data.X, y).order[:2]) == set(data.truth)
 
 
 @pytest.mark.parametrize(("steps", "records"), [(1, 2), (7, 8), (73, 51)])
