@@ -26,9 +26,10 @@ def known_truth(task, seed):
 
 
 def their_boruta(X, y, task, rounds=100):
-    """BorutaPy as its documentation sets it up: trees of depth 5, and their number automatic."""
+    """BorutaPy with trees of depth 5, their number automatic, and √N features a split, as ours."""
     forest = RandomForestRegressor if task == "regression" else RandomForestClassifier
-    search = BorutaPy(forest(max_depth=5), n_estimators="auto", max_iter=rounds, random_state=0)
+    trees = forest(max_depth=5, max_features="sqrt")
+    search = BorutaPy(trees, n_estimators="auto", max_iter=rounds, random_state=0)
     return np.flatnonzero(search.fit(X, y).support_)
 
 
