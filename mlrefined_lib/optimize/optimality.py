@@ -101,7 +101,8 @@ class PenalisedCost:
 
     def fit(self, b: Any, w: Floats, violation: float = 0.0) -> Fit:
         """The model (b, w) with its support and its cost."""
-        support = np.flatnonzero(feature_sizes(w))
+        sizes = feature_sizes(w)
+        support = np.flatnonzero(sizes > 1e-12 * sizes.max())  # a copy can pick up rounding error
         cost = self.cost.value(b, w, self.problem.X, self.y)
         return Fit(support, w[support], b + self.centre, cost, violation)
 

@@ -12,7 +12,6 @@ import mlrefined_lib as ml
 from mlrefined_lib.core.costs import prepare_for_cost
 from mlrefined_lib.core.progress import shown_by
 from mlrefined_lib.selection import block_path
-from mlrefined_lib.selection.relaxed_lasso import relaxed_lasso
 from mlrefined_lib.tuned import block_newton
 
 PENALTIES = ["group_l1", "adaptive_l1", "mcp", "scad"]
@@ -186,6 +185,14 @@ def test_the_adaptive_lasso_is_a_lasso_on_rescaled_columns(shape):
         np.testing.assert_allclose(step.weights, peer.coef_ * scale, atol=1e-5)
 
 
+@pytest.mark.parametrize("penalty", ["l1", "mcp"])
+def test_rounding_error_does_not_select_a_copy(penalty):
+    diabetes = ml.load_dataset("diabetes")
+    X = diabetes.X[:, [8, 3, 6, 2, 2, 2, 2, 2, 2]]
+    step = solve(X, diabetes.y, penalty, lams=[2], solver="coordinate_descent")[0]
+    assert np.abs(step.weights[step.support]).min() > 1e-12
+
+
 def test_the_thresholding_functions_are_the_published_ones():
     z, tau = np.linspace(-6, 6, 121), 1.3
     soft = np.sign(z) * np.maximum(abs(z) - tau, 0)
@@ -242,13 +249,13 @@ def test_a_job_too_large_is_refused(monkeypatch):
         with pytest.raises(ValueError, match="720, past the limit of 700"):
             solve(X, y, penalty)
     with pytest.raises(ValueError, match="past the limit"):
-        relaxed_lasso(X, y)
+        ml.relaxed_lasso(X, y)
 
 
 @pytest.mark.parametrize("shape", [(80, 9), (30, 60)])
 def test_the_relaxed_lasso_blends_the_lasso_with_least_squares_on_its_features(shape):
     X, y = make_data("regression", *shape)
-    paths = [relaxed_lasso(X, y, max_size=8, shrinkage=s) for s in (0, 0.25)]
+    paths = [ml.relaxed_lasso(X, y, max_size=8, shrinkage=s) for s in (0, 0.25)]
     for lasso, relaxed, blend in zip(ml.lasso(X, y, max_size=8), *paths, strict=True):
         assert lasso.names == relaxed.names == blend.names and lasso.knob == relaxed.knob
         S = lasso.support
@@ -261,14 +268,14 @@ def test_the_relaxed_lasso_blends_the_lasso_with_least_squares_on_its_features(s
 @pytest.mark.parametrize("task", ["binary", "multiclass"])
 def test_the_relaxed_lasso_refits_classes(task):
     X, y = make_data(task)
-    step = relaxed_lasso(X, y, max_size=3)[-1]
+    step = ml.relaxed_lasso(X, y, max_size=3)[-1]
     peer = LogisticRegression(tol=1e-10).fit(ml.normalise(X)[:, step.support], y)
     np.testing.assert_allclose(step.weights[step.support].T.ravel(), peer.coef_.ravel(), atol=1e-4)
 
 
 def test_the_relaxed_lasso_reaches_sizes_between_its_steps():
     X, y = make_data("regression", 30, 60)
-    path = pickle.loads(pickle.dumps(relaxed_lasso(X, y)))
+    path = pickle.loads(pickle.dumps(ml.relaxed_lasso(X, y)))
     k = min(set(range(30)) - set(path.sizes))
     step = path.at_size(k)
     S = step.support
