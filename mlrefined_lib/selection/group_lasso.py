@@ -1,6 +1,7 @@
 """The group lasso: charge λ for the length of each group's weights, so that groups enter whole."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -54,12 +55,9 @@ def group_lasso_path(
     # A constant column, such as a level that these rows lack, must not add to its group's size.
     group = np.where(problem.normaliser.varies, group, N + np.arange(N))
     objective = objective.with_penalty(GroupL1(group))
-
-    def sweeps(*start: Any) -> Iterator[tuple[Any, Floats]]:
-        order = np.argsort(group, kind="stable")
-        members = np.split(order, 1 + np.flatnonzero(np.diff(group[order])))
-        return block_sweeps(*start, blocks=[(G, np.sqrt(len(G))) for G in members])
-
+    order = np.argsort(group, kind="stable")
+    members = np.split(order, 1 + np.flatnonzero(np.diff(group[order])))
+    sweeps = partial(block_sweeps, blocks=[(G, len(G) ** 0.5) for G in members])
     steps = [(lam, _whole(fit, group)) for lam, fit in block_steps(objective, sweeps, lams, solver)]
     return lambda_path(objective, steps, method)
 

@@ -88,7 +88,7 @@ def _lars_move(
         ),
         default=(lam, -1),
     )
-    return lam, eta, n, d
+    return lam, eta, n, np.asarray(d, dtype=float)
 
 
 def _next_bend(
