@@ -146,19 +146,8 @@ def compare(
         if sizes is not None:
             raise ValueError("give size or sizes, but not both")
         sizes = [check_size("size", size, as_dataset(X, y).X.shape[1])]
-    outer = make_plan(
-        next(iter(named.values())),
-        X,
-        y,
-        sizes=sizes,
-        lams=None,
-        learner=learner,
-        scoring=scoring,
-        folds=folds,
-        repeats=repeats,
-        groups=groups,
-        seed=seed,
-    )
+    first = next(iter(named.values()))
+    outer = make_plan(first, X, y, sizes, None, learner, scoring, folds, repeats, groups, seed)
     plan = NestedPlan.around(outer, None, rule, seed, executor)
     results, notes = {}, list(plan.notes)
     for name, method in named.items():

@@ -140,19 +140,7 @@ def cross_validate(
     >>> result.errors.shape, result.best
     ((5, 3), 2)
     """
-    plan = make_plan(
-        method,
-        X,
-        y,
-        sizes=sizes,
-        lams=lams,
-        learner=learner,
-        scoring=scoring,
-        folds=folds,
-        repeats=repeats,
-        groups=groups,
-        seed=seed,
-    )
+    plan = make_plan(method, X, y, sizes, lams, learner, scoring, folds, repeats, groups, seed)
     scores, notes = run_tasks(
         plan.task(method), plan.data, plan.splits, "Cross-validating", executor
     )

@@ -24,6 +24,53 @@ from .tasks import run_tasks
 MOST_FEATURES = 2000
 
 
+def make_knockoffs(X: Floats, rng: np.random.Generator) -> Floats:
+    """Columns with the same correlations as the normalised `X`, shape (P, N), and with each other.
+
+    The one exception is that knockoff n has correlation 1 - d[n] with its own feature.
+    """
+    P, N = X.shape
+    G = X.T @ X / P  # the correlations, shape (N, N)
+    D = np.diag(knockoff_gaps(G))
+    # Fresh directions: random columns made uncorrelated with X, and then with each other.
+    U = rng.normal(size=(P, N))
+    U -= U.mean(axis=0)
+    U -= X @ np.linalg.solve(G, X.T @ U / P)
+    U = U @ np.linalg.inv(np.linalg.cholesky(U.T @ U / P)).T
+    A = np.linalg.solve(G, D)
+    B = np.linalg.cholesky(2 * D - D @ A).T
+    U = U @ B
+    U += X @ (np.eye(N) - A)
+    return U
+
+
+def knockoff_statistics(X: Floats, X_knockoff: Floats, y: Floats) -> tuple[Floats, bool]:
+    """The statistics W, and whether the lasso converged. Swapping a pair only negates its W."""
+    P, N = X.shape
+    across = X.T @ X_knockoff
+    H = np.block([[X.T @ X, across], [across.T, X_knockoff.T @ X_knockoff]]) * (2 / P)
+    c = np.concatenate([y @ X, y @ X_knockoff]) * (2 / P)
+    W, w, top, converged = np.zeros(N), np.zeros(2 * N), np.abs(c).max(), True
+    for lam in progress(top * np.geomspace(1, 1e-4, 200)[1:], "Knockoffs"):
+        if W.all() or top == 0:
+            break
+        tol = tolerance(lam, top)
+        w, violation = settle(lasso_steps(H, c, w, lam, tol, Factorised.among), tol, steps=200)
+        converged &= violation <= 100 * tol
+        # If both enter between two values of λ, the larger weight wins.
+        W = np.where(W == 0, lam * np.sign(np.abs(w[:N]) - np.abs(w[N:])), W)
+    return W, converged
+
+
+def knockoff_threshold(statistics: Floats, fdr: float) -> float:
+    """The least τ at which the knockoffs' wins suggest a false fraction of `fdr` or less."""
+    for tau in np.unique(np.abs(statistics[statistics != 0])):  # from small to large
+        wins, losses = np.sum(statistics >= tau), np.sum(statistics <= -tau)
+        if (1 + losses) / max(wins, 1) <= fdr:
+            return float(tau)
+    return np.inf
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Knockoffs(Printable):
     """The result of `knockoffs`, which describes its attributes."""
@@ -149,26 +196,6 @@ def _run_filter(fdr: float, data: Dataset, seed: int) -> Knockoffs:
     return Knockoffs(W, fdr, data.names, data.sources, notes)
 
 
-def make_knockoffs(X: Floats, rng: np.random.Generator) -> Floats:
-    """Columns with the same correlations as the normalised `X`, shape (P, N), and with each other.
-
-    The one exception is that knockoff n has correlation 1 - d[n] with its own feature.
-    """
-    P, N = X.shape
-    G = X.T @ X / P  # the correlations, shape (N, N)
-    D = np.diag(knockoff_gaps(G))
-    # Fresh directions: random columns made uncorrelated with X, and then with each other.
-    U = rng.normal(size=(P, N))
-    U -= U.mean(axis=0)
-    U -= X @ np.linalg.solve(G, X.T @ U / P)
-    U = U @ np.linalg.inv(np.linalg.cholesky(U.T @ U / P)).T
-    A = np.linalg.solve(G, D)
-    B = np.linalg.cholesky(2 * D - D @ A).T
-    U = U @ B
-    U += X @ (np.eye(N) - A)
-    return U
-
-
 def knockoff_gaps(G: Floats) -> Floats:
     """The d that maximises Σ log d + log det(2G - diag d), one entry at a time.
 
@@ -185,30 +212,3 @@ def knockoff_gaps(G: Floats) -> Floats:
         if np.allclose(d, before, rtol=0.01, atol=0):
             break
     return d
-
-
-def knockoff_statistics(X: Floats, X_knockoff: Floats, y: Floats) -> tuple[Floats, bool]:
-    """The statistics W, and whether the lasso converged. Swapping a pair only negates its W."""
-    P, N = X.shape
-    across = X.T @ X_knockoff
-    H = np.block([[X.T @ X, across], [across.T, X_knockoff.T @ X_knockoff]]) * (2 / P)
-    c = np.concatenate([y @ X, y @ X_knockoff]) * (2 / P)
-    W, w, top, converged = np.zeros(N), np.zeros(2 * N), np.abs(c).max(), True
-    for lam in progress(top * np.geomspace(1, 1e-4, 200)[1:], "Knockoffs"):
-        if W.all() or top == 0:
-            break
-        tol = tolerance(lam, top)
-        w, violation = settle(lasso_steps(H, c, w, lam, tol, Factorised.among), tol, steps=200)
-        converged &= violation <= 100 * tol
-        # If both enter between two values of λ, the larger weight wins.
-        W = np.where(W == 0, lam * np.sign(np.abs(w[:N]) - np.abs(w[N:])), W)
-    return W, converged
-
-
-def knockoff_threshold(statistics: Floats, fdr: float) -> float:
-    """The least τ at which the knockoffs' wins suggest a false fraction of `fdr` or less."""
-    for tau in np.unique(np.abs(statistics[statistics != 0])):  # from small to large
-        wins, losses = np.sum(statistics >= tau), np.sum(statistics <= -tau)
-        if (1 + losses) / max(wins, 1) <= fdr:
-            return float(tau)
-    return np.inf

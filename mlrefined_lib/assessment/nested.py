@@ -118,19 +118,7 @@ def nested_cross_validate(
     >>> result.chosen.tolist(), bool(result.mean < result.no_features.mean())
     ([2, 2, 2, 2, 2], True)
     """
-    plan = make_plan(
-        method,
-        X,
-        y,
-        sizes=sizes,
-        lams=lams,
-        learner=learner,
-        scoring=scoring,
-        folds=folds,
-        repeats=repeats,
-        groups=groups,
-        seed=seed,
-    )
+    plan = make_plan(method, X, y, sizes, lams, learner, scoring, folds, repeats, groups, seed)
     return NestedPlan.around(plan, inner_folds, rule, seed, executor).assess(
         method, name_of(method)
     )

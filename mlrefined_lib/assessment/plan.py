@@ -45,7 +45,6 @@ def make_plan(
     method: Method,
     X: Features,
     y: Target,
-    *,
     sizes: Any,
     lams: Any,
     learner: Learner | None,

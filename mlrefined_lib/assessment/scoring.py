@@ -60,15 +60,6 @@ def refit_error(
     return scorer.error(model, Z_test, data.y[test])
 
 
-def refit_losses(
-    learner: Learner, support: Indices, data: Dataset, split: Split, scorer: Scorer
-) -> Floats:
-    """As `refit_error`, but with a loss for each held-out row."""
-    Z_train, Z_test = normalised_split(data, *split, support)
-    model = fit_model(learner, Z_train, data.y[split[0]], scorer)
-    return scorer.losses(model, Z_test, data.y[split[1]])
-
-
 def score_lams(
     method: Method,
     lams: Floats,

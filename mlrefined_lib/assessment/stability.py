@@ -20,6 +20,37 @@ from .running import checked_data, guessed_task_notes, run_method, support_at
 from .tasks import run_tasks
 
 
+def random_halves(data: Dataset, pairs: int, groups: Any, seed: int) -> list[Mask]:
+    """Masks for `pairs` random halves of the rows, each followed by the other half.
+
+    Each class is split evenly. A group, a stretch of time or a row with its copies stays whole.
+    """
+    units = independent_units(data if groups is None else replace(data, groups=groups))
+    rng, P, count = np.random.default_rng(seed), len(units), units.max() + 1
+    if count < 2:
+        raise ValueError("too few groups or times: there is only one, and halves need two")
+    strata = data.y if data.has_classes else np.zeros(P)
+    main_class = class_counts(strata, units).argmax(axis=1)
+    halves = []
+    for _ in range(pairs):
+        if count == P:
+            rows, _ = make_folds(strata, 2, stratify=True, seed=int(rng.integers(2**32)))[0]
+            half = np.isin(np.arange(P), rows)
+        else:  # folds would balance the sizes, and so split unequal groups the same way each time
+            order = np.lexsort((rng.permutation(count), main_class))
+            half = np.isin(units, order[::2])
+        halves += [half, ~half]
+    return halves
+
+
+def _select_on_half(
+    method: Method, sizes: list[int], data: Dataset, half: Mask
+) -> dict[int, Indices]:
+    """The method's subset of each size, from the rows that `half` marks."""
+    path = run_method(method, data, np.flatnonzero(half), max_size=sizes[-1])
+    return {size: support_at(path, size) for size in sizes}
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Stability(Printable):
     """The result of `stability_selection`, which describes its attributes."""
@@ -163,34 +194,3 @@ def stability_selection(
         data.sources,
         notes,
     )
-
-
-def random_halves(data: Dataset, pairs: int, groups: Any, seed: int) -> list[Mask]:
-    """Masks for `pairs` random halves of the rows, each followed by the other half.
-
-    Each class is split evenly. A group, a stretch of time or a row with its copies stays whole.
-    """
-    units = independent_units(data if groups is None else replace(data, groups=groups))
-    rng, P, count = np.random.default_rng(seed), len(units), units.max() + 1
-    if count < 2:
-        raise ValueError("too few groups or times: there is only one, and halves need two")
-    strata = data.y if data.has_classes else np.zeros(P)
-    main_class = class_counts(strata, units).argmax(axis=1)
-    halves = []
-    for _ in range(pairs):
-        if count == P:
-            rows, _ = make_folds(strata, 2, stratify=True, seed=int(rng.integers(2**32)))[0]
-            half = np.isin(np.arange(P), rows)
-        else:  # folds would balance the sizes, and so split unequal groups the same way each time
-            order = np.lexsort((rng.permutation(count), main_class))
-            half = np.isin(units, order[::2])
-        halves += [half, ~half]
-    return halves
-
-
-def _select_on_half(
-    method: Method, sizes: list[int], data: Dataset, half: Mask
-) -> dict[int, Indices]:
-    """The method's subset of each size, from the rows that `half` marks."""
-    path = run_method(method, data, np.flatnonzero(half), max_size=sizes[-1])
-    return {size: support_at(path, size) for size in sizes}

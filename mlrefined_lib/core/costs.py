@@ -13,8 +13,9 @@ from .problem import Problem, one_hot, prepare, task_name
 class Cost(ABC):
     """g(b, w) = mean over points of loss(f, y), where f = b + X w.
 
-    `f` and `y` have shape (P,), or (P, classes) for the multiclass cost. `loss`, `slope` and
-    `curvature` also take a stack of models, with an extra axis at the front of `f`.
+    `f` and `y` have shape (P,), or (P, classes) for the multiclass cost. `loss`, `slope`,
+    `curvature` and `hessian` also take a stack of models, with an extra axis at the front of `f`
+    and `X`.
     """
 
     name: str
@@ -23,7 +24,7 @@ class Cost(ABC):
 
     @abstractmethod
     def loss(self, f: Floats, y: Floats) -> Floats:
-        """What each point pays for the prediction f."""
+        """Each point's loss under the prediction f."""
 
     @abstractmethod
     def slope(self, f: Floats, y: Floats) -> Floats:
@@ -51,7 +52,7 @@ class Cost(ABC):
 
         To include the bias, put a column of ones in `X`.
         """
-        return (X.T * self.curvature(f, y)) @ X / len(X)
+        return (X.swapaxes(-1, -2) * self.curvature(f, y)[..., None, :]) @ X / len(y)
 
 
 class LeastSquares(Cost):
@@ -132,13 +133,15 @@ class MulticlassSoftmax(Cost):
         return np.asarray(b - b.mean())
 
     def hessian(self, f: Floats, X: Floats, y: Floats) -> Floats:
-        (P, N), s = X.shape, probabilities(f)
-        Xs = (X[:, :, None] * s[:, None, :]).reshape(P, -1)
-        H = -Xs.T @ Xs
-        C = s.shape[1]
+        *models, P, N = X.shape
+        C, s = f.shape[-1], probabilities(f).swapaxes(-1, -2).copy()
+        # A row x_n s_c for each weight, with the points adjacent in memory for faster sums.
+        Xs = np.multiply(X.swapaxes(-1, -2)[..., None, :], s[..., None, :, :], order="C")
+        Xs = Xs.reshape(*models, N * C, P)
+        H, own = -(Xs @ Xs.swapaxes(-1, -2)), Xs @ X
         for c in range(C):
-            H[c::C, c::C] += X.T @ Xs[:, c::C]
-        return H.reshape(N * C, N * C) / P
+            H[..., c::C, c::C] += own[..., c::C, :]
+        return H / P
 
 
 def sigmoid(t: Floats) -> Floats:
@@ -150,6 +153,11 @@ def probabilities(f: Floats) -> Floats:
     """exp(f_c) / Σ exp(f) along the last axis."""
     e = np.exp(f - f.max(axis=-1, keepdims=True))
     return np.asarray(e / e.sum(axis=-1, keepdims=True))
+
+
+def separates_classes(cost: Cost, f: Floats, y: Floats) -> bool:
+    """Whether every softmax loss is below log 2. Scaling f up then lowers the cost for ever."""
+    return bool(cost.loss(f, y).max() < np.log(2))
 
 
 COSTS: dict[str, Cost] = {

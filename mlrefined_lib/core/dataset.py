@@ -83,7 +83,8 @@ class Dataset:
         checked = dict(
             X=X, y=y, names=names, sources=sources, levels=levels, task=task, truth=truth
         )
-        checked |= dict(groups=_as_groups(self.groups, P), times=_as_times(self.times, P))
+        groups = None if self.groups is None else one_a_row("groups", self.groups, P)
+        checked |= dict(groups=groups, times=_as_times(self.times, P))
         for attribute, value in checked.items():
             object.__setattr__(self, attribute, value)  # the way to set a frozen field
 
@@ -124,22 +125,18 @@ def as_dataset(X: Features, y: Target = None) -> Dataset:
     return Dataset(X, y)
 
 
-def _as_groups(given: Any, P: int) -> Labels | None:
-    """One label for each of P rows, or None."""
-    return None if given is None else _one_a_row("groups", given, P)
-
-
 def _as_times(given: Any, P: int) -> Floats | None:
     """One number for each of P rows, or None."""
     if given is None:
         return None
-    times = _one_a_row("times", given, P)
+    times = one_a_row("times", given, P)
     if times.dtype.kind not in "iufM" or np.isnan(times).any():
         raise ValueError("times must be numbers or NumPy dates, with none missing")
     return times.astype(float)
 
 
-def _one_a_row(name: str, given: Any, P: int) -> Labels:
+def one_a_row(name: str, given: Any, P: int) -> Labels:
+    """`given` as an array, if it has one value for each of P rows."""
     values = np.asarray(given)
     if values.shape != (P,):
         raise ValueError(

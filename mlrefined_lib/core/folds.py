@@ -1,6 +1,7 @@
 """Splitting the points into training and held-out rows."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Number
 from typing import Any, TypeAlias
 
@@ -9,7 +10,9 @@ import numpy as np
 from .arrays import Floats, Indices, Labels
 from .checks import check_choice, check_count, check_seed
 from .copies import copied_rows
-from .dataset import Dataset
+from .dataset import Dataset, one_a_row
+from .problem import Problem
+from .task import task_for
 
 Split: TypeAlias = tuple[Indices, Indices]  # the training rows, then the held-out rows
 
@@ -66,6 +69,15 @@ def split_rows(
     return splits if rows is None else [(rows[train], rows[test]) for train, test in splits]
 
 
+def held_out_splits(
+    problem: Problem, folds: Any, groups: Any, seed: int
+) -> tuple[list[Split], list[str]]:
+    """The splits that a method's `folds` and `groups` stand for, and any notes about them."""
+    groups = problem.data.groups if groups is None else groups
+    data = replace(problem.data, groups=groups, task=task_for(problem.classes is not None))
+    return split_rows(data, folds, seed=seed), copy_notes(data) if isinstance(folds, int) else []
+
+
 def independent_units(data: Dataset) -> Indices:
     """A number from 0 up for each row. Rows that share one are a single piece of evidence.
 
@@ -100,10 +112,7 @@ def make_folds(
     the same value in `groups` stay together, and `stratify` spreads each class evenly.
     """
     P = len(y)
-    if groups is not None:
-        groups = np.asarray(groups)
-        if groups.shape != (P,):
-            raise ValueError(f"groups must have one value for each of {P} rows, not {groups.shape}")
+    groups = None if groups is None else one_a_row("groups", groups, P)
     splits: Iterable[Any]
     if isinstance(folds, str):
         check_choice("folds", folds, ("time",))

@@ -186,9 +186,9 @@ class BlockPenalty(Penalty):
         """How quickly that rate falls."""
         return np.zeros(size.shape)
 
-    @abstractmethod
     def threshold(self, size: Floats, t: float) -> Floats:
-        """The thresholding function: the size that the proximal step leaves."""
+        """The size that the proximal step leaves: soft thresholding, where the rate is constant."""
+        return np.maximum(size - t * self.rate(size), 0)
 
     def slope(self, w: Floats) -> Floats:
         size = self.sizes(w)
@@ -250,9 +250,6 @@ class GroupL1(BlockPenalty):
     def value(self, w: Floats) -> float:
         return float((self.sizes(w).ravel() / self._roots).sum())  # each G is counted |G| times
 
-    def threshold(self, size: Floats, t: float) -> Floats:
-        return np.maximum(size - t * self.rate(size), 0)
-
 
 @dataclass(frozen=True, eq=False)
 class AdaptiveL1(BlockPenalty):
@@ -272,9 +269,6 @@ class AdaptiveL1(BlockPenalty):
     def value(self, w: Floats) -> float:
         size = self.sizes(w)
         return float((self.rate(size) * size).sum())
-
-    def threshold(self, size: Floats, t: float) -> Floats:
-        return np.maximum(size - t * self.rate(size), 0)
 
 
 @dataclass(frozen=True)

@@ -169,7 +169,7 @@ def _columns_read(model: Any, names: list[str]) -> Indices:
 
 
 def _aligned(background: Features, X: Features, names: list[str]) -> Floats:
-    """The background as an array with the columns of X. Gaps are for the model to judge."""
+    """The background as an array with the columns of X. Gaps are left to the model."""
     try:
         sources = X.sources if isinstance(X, Dataset) else names
         return Columns(names, sources, impute=True).read(background)

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..core.arrays import Floats, Labels
 from ..core.problem import Problem
+from ..core.scores import make_scorer
 from .kernel_machine import KernelFit, KernelMachine
-from .protocol import Learner, fresh_copy, prediction_error
+from .protocol import Learner, fresh_copy
 
 
 class Summary(NamedTuple):
@@ -32,8 +33,8 @@ def summarise(model: Any, X: Floats, problem: Problem) -> Summary:
     if isinstance(model, KernelFit):
         bias = None if model.weights is None else model.bias
         return Summary(model.objective, bias, model.weights, model.converged)
-    classes, machines = problem.classes is not None, count_machines(problem)
-    error = prediction_error(np.ravel(model.predict(X)), target(problem), classes=classes)
+    y, machines = target(problem), count_machines(problem)
+    error = make_scorer("error", y, classes=problem.classes is not None).error(model, X, y)
     W = linear_weights(model)
     # scikit-learn's SVC has weights for each pair of classes, where a Step wants each class.
     by_pairs = machines > 1 and hasattr(model, "decision_function_shape")

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Features, Floats, Labels, Target
 from ..core.checks import check_positive, warn_unconverged
 from ..core.columns import Columns
-from ..core.costs import Cost, LeastAbsoluteDeviations, LeastSquares, choose_cost, get_cost
+from ..core.costs import Cost, choose_cost, get_cost, separates_classes
 from ..core.dataset import as_dataset
 from ..core.problem import decode_predictions, training_set
 from ..core.scores import Decoder
@@ -58,9 +58,9 @@ class LinearModel:
         cost, y = choose_cost(self.cost, encoded, classes)
         mean = X.mean(axis=0)
         X = X - mean
-        if isinstance(cost, LeastSquares):
+        if cost.name == "least_squares":
             b, w = y.mean(), _fit_ridge(X, y - y.mean(), self.lam or 0.0)
-        elif isinstance(cost, LeastAbsoluteDeviations):
+        elif cost.name == "least_absolute_deviations":
             b, w = _fit_least_deviations(X, y)
         else:
             b, w = _fit_softmax(cost, X, y, 0.5 / len(X) if self.lam is None else self.lam)
@@ -143,6 +143,6 @@ def _fit_softmax(cost: Cost, X: Floats, y: Floats, lam: float) -> tuple[Any, Flo
         v, largest_gradient = settle(lbfgs_steps(g, gradient, start), 1e-7, steps=15_000)
         if largest_gradient > 1e-4:
             warn_unconverged("the linear model did not converge: normalise the features first")
-    if lam == 0 and cost.loss(X1 @ v, y).max() < np.log(2):
+    if lam == 0 and separates_classes(cost, X1 @ v, y):
         warn_unconverged("the classes are separable, so the cost has no minimum: use lam > 0")
     return v[0], v[1:]

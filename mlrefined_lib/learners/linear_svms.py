@@ -1,25 +1,15 @@
 """Linear SVMs that are trained over and over on the same points, as the sparse SVMs need."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from ..core.path import Path
 from ..optimize.linear_program import Vertex
+from ..optimize.optimality import Fit
 from ..tuned.gram import linear_gram
 from ..tuned.l1_working_set import balance, solve_l1_svm
 from .svm import svm
-
-
-class Classifier(NamedTuple):
-    """A linear classifier as a Step holds it: the features in use, their weights, and the bias."""
-
-    support: Indices
-    weights: Floats
-    bias: Any
-    hinge_cost: float
 
 
 class LinearSVMs:
@@ -51,18 +41,9 @@ class LinearSVMs:
         return np.array([v.b for v in found]), np.column_stack([v.w for v in found])
 
 
-def classifier(support: Indices, W: Floats, b: Floats, cost: float) -> Classifier:
-    """From W of shape (len(support), machines). A Step has no axis for a single machine."""
-    return (
-        Classifier(support, W, b, cost) if len(b) > 1 else Classifier(support, W[:, 0], b[0], cost)
-    )
-
-
-def classifier_path(classifiers: Sequence[Classifier], **about: Any) -> Path:
-    """One step for each classifier."""
-    supports, weights, biases, costs = zip(*classifiers, strict=True)
-    about["criterion_name"] = "hinge cost"
-    return Path(supports, criterion=costs, weights=weights, biases=biases, **about)
+def classifier(support: Indices, W: Floats, b: Floats, cost: float) -> Fit:
+    """From W of shape (len(support), machines). A Fit has no axis for a single machine."""
+    return Fit(support, W, b, cost) if len(b) > 1 else Fit(support, W[:, 0], b[0], cost)
 
 
 def hinge_cost(f: Floats, Y: Floats, importance: Floats | float = 1.0) -> float:

@@ -4,8 +4,6 @@ import copy
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar, cast
 
-import numpy as np
-
 from ..core.arrays import Floats, Labels
 from ..core.scores import Scorer
 from ..core.task import task_for
@@ -78,8 +76,3 @@ def fit_model(learner: Learner, X: Floats, y: Labels, scorer: Scorer) -> Model:
     if not hasattr(model, "predict"):
         raise ValueError(f"the fit method of {learner!r} must return a model that can predict")
     return model
-
-
-def prediction_error(predicted: Labels, y: Labels, *, classes: bool) -> float:
-    """The misclassified fraction, or the mean squared error."""
-    return float(np.mean(predicted != y if classes else (predicted - y) ** 2))

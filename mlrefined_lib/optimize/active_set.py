@@ -1,14 +1,11 @@
 """Newton steps for the lasso: once the signs are known, the minimum is one linear system."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices, Mask
+from ..core.arrays import Floats, Indices, Mask, Solve
 from .optimality import Iterate
-
-Solve: TypeAlias = Callable[[Floats], Floats]  # b ↦ H⁻¹ b, for a Hessian H
 
 DAMPING = 1e-11  # a trace of extra curvature, so that dependent columns leave H invertible
 
@@ -57,15 +54,15 @@ def choose_active(selected: Mask, violation: Floats, tol: float) -> Indices:
 def signed_step(
     solve: Solve, gradient: Floats, w: Floats, signs: Floats, blocks: Indices | None = None
 ) -> Floats:
-    """A Newton step from w, pinning to zero any weight that would change sign on the way.
+    """A Newton step from w, holding at zero any weight that would change sign on the way.
 
     `gradient`, `w` and `signs` are (k,), or (k, classes) with a unit vector as each row's sign.
     A sign of 0 leaves a weight free. Rows that share a number in `blocks` share a unit vector.
     """
     block = (np.arange(len(w)) if blocks is None else blocks).repeat(w.size // len(w))
-    target = unpinned = w.ravel() - solve(gradient.ravel())
+    target = unconstrained = w.ravel() - solve(gradient.ravel())
     distance = np.bincount(block, (signs * w).ravel())  # of each block from crossing zero
-    pinned, columns = np.empty(0, np.intp), np.empty((w.size, 0))
+    fixed, columns = np.empty(0, np.intp), np.empty((w.size, 0))
     while (final := np.bincount(block, signs.ravel() * target)).min() < 0:
         # Walk towards the target until the first weight reaches zero.
         crossing = (final < 0).nonzero()[0]
@@ -74,7 +71,7 @@ def signed_step(
         first = (block == crossing[when == when.min(), None]).nonzero()[1]
         # A Lagrange multiplier holds it there, and moves the target along its column of H⁻¹.
         units = np.asarray(np.arange(w.size)[:, None] == first, dtype=float)
-        pinned, columns = np.append(pinned, first), np.hstack([columns, solve(units)])
-        target = unpinned - columns @ np.linalg.solve(columns[pinned], unpinned[pinned])
-        target[pinned] = 0
+        fixed, columns = np.append(fixed, first), np.hstack([columns, solve(units)])
+        target = unconstrained - columns @ np.linalg.solve(columns[fixed], unconstrained[fixed])
+        target[fixed] = 0
     return target.reshape(w.shape)

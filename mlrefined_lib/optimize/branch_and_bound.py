@@ -23,8 +23,8 @@ def branch_and_bound(R: Floats, best: Floats, subsets: list[list[int]]) -> Itera
     while branches:
         bounds, chosen, free, R = branches.pop()  # no j + 1 free features can beat bounds[j]
         k, m = len(chosen), len(bounds)
-        records = best[k + 1 : k + m + 1]
-        if (bounds >= records).all():
+        incumbents = best[k + 1 : k + m + 1]  # a view of the lowest costs so far
+        if (bounds >= incumbents).all():
             continue
         yield  # so that the caller can count the branches opened
         if m == 1:  # there is room for one more feature only
@@ -37,10 +37,10 @@ def branch_and_bound(R: Floats, best: Floats, subsets: list[list[int]]) -> Itera
         free, R = free[order], triangle(R[:, np.append(order, -1)])
         # The last column now gives the cost of the first 1, 2, ..., m free features.
         costs = np.cumsum(R[::-1, -1] ** 2)[::-1][1 : m + 1]
-        for i in np.flatnonzero(costs < records):
-            records[i], subsets[k + i + 1] = costs[i], [*chosen, *free[: i + 1]]
+        for i in np.flatnonzero(costs < incumbents):
+            incumbents[i], subsets[k + i + 1] = costs[i], [*chosen, *free[: i + 1]]
         # Any other subset takes the first i free features, skips one, and takes some of the rest.
-        for i in np.flatnonzero((bounds < records[: len(bounds)]).any(axis=1)):
+        for i in np.flatnonzero((bounds < incumbents[: len(bounds)]).any(axis=1)):
             branches.append((bounds[i, i:], [*chosen, *free[:i]], free[i + 1 :], R[i:, i + 1 :]))
 
 

@@ -89,6 +89,6 @@ def _newton_step(cost: Cost, f: Floats, x: Floats, y: Floats) -> tuple[Floats, F
     slope = (x[:, None, :] @ (s - y))[:, 0] / P
     xs = x[:, :, None] * s
     H = (x[:, None, :] @ xs * np.eye(y.shape[1]) - xs.transpose(0, 2, 1) @ xs) / P
-    # Adding one number to every class's weight changes nothing. The 1 pins their sum at zero.
+    # Adding one number to every class's weight changes nothing. The 1 keeps their sum at zero.
     step = np.linalg.solve(H + 1 + 1e-13 * np.eye(y.shape[1]), slope[..., None])[..., 0]
     return step, (slope * step).sum(axis=1)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask
-from ..tuned.gram import Gram, Solve
+from ..core.arrays import Floats, Mask, Solve
+from ..tuned.gram import Gram
 
 TOLERANCE = 1e-9  # on the KKT violation, relative to the largest entry of c
 MAX_TOLERANCE = 1e-5  # what it may grow to when a huge C makes the gradient itself uncertain

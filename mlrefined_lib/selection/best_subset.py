@@ -1,4 +1,7 @@
-"""The best subset of each size: by branch and bound where that is within reach, else by swaps."""
+"""The best subset of each size: by branch and bound where that is within reach, else by swaps.
+
+The exact search that chapter 5 derives is in `optimize/branch_and_bound.py`.
+"""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -7,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Target
 from ..core.checks import check_choice, check_size
-from ..core.costs import Cost, LeastSquares, prepare_for_cost
+from ..core.costs import Cost, LeastSquares, prepare_for_cost, separates_classes
 from ..core.path import Path
 from ..core.problem import Problem
 from ..core.progress import progress
@@ -16,6 +19,7 @@ from ..optimize.branch_and_bound import branch_and_bound, compress, make_indepen
 from ..optimize.optimality import Fit
 from ..tuned.branch_and_bound import stacked_branch_and_bound
 from ..tuned.swaps import Neighbours, refit
+from .fits import fits_path
 
 SOLVERS = {"exact": stacked_branch_and_bound, "branch_and_bound": branch_and_bound}
 EXACT_FEATURES = 40  # every size is searched exactly up to this many features
@@ -36,6 +40,54 @@ def grow_and_swap(cost: Cost, X: Floats, y: Floats) -> Iterator[Fit]:
             swaps = () if _is_perfect(cost, X, y, fit, tolerance) else neighbours.swaps()
             better = next((trial for trial in swaps if trial.cost < fit.cost - tolerance), None)
         yield fit
+
+
+def best_subset(
+    X: Features,
+    y: Target = None,
+    *,
+    max_size: int | None = None,
+    cost: str | None = None,
+    solver: str = "exact",
+) -> Path:
+    """For each size k, minimise g(b, w) over the models with at most k weights that are not zero.
+
+    For least squares the search is exact, by branch and bound, with up to 40 features (or 100,
+    if `max_size` is 3 or less) and up to 300,000 branches, which 30 equally strong features can
+    exhaust. Otherwise it adds one feature at a time and swaps features while that helps, and
+    the result is marked `approximate`. So it is if a column is so nearly a combination of others
+    that rounding error could decide between subsets.
+
+    Step k has k features. The path ends early if the remaining columns add nothing new.
+    `details["branches"]` counts the branches that an exact search visited.
+
+    Args:
+        max_size: The largest k. By default every size, or 30 with more than 40 features.
+        cost: As for `boosting`. By default, the usual cost for the target.
+        solver: "exact" opens many branches at once. "branch_and_bound" opens one at a time, as
+            in chapter 5, and finds subsets of the same cost more slowly.
+
+    >>> X, y = [[1, 1], [1, -1], [-1, 1], [-1, -1]], [14, 12, 8, 6]
+    >>> best_subset(X, y).criterion.round(6)
+    array([10.,  1.,  0.])
+    """
+    check_choice("solver", solver, SOLVERS)
+    problem, g, y = prepare_for_cost(X, y, cost)
+    if max_size is not None:
+        max_size = check_size("max_size", max_size, problem.X.shape[1], least=0)
+    search = SubsetSearch(g, problem, y, max_size, solver)
+    fits = list(islice(search.fits, search.usual_size + 1 if max_size is None else None))
+    notes = search.notes(fits[-1])
+    if len(fits) <= min(max_size or search.usual_size, len(problem.usable)):
+        notes.append(f"The path ends at size {len(fits) - 1}: no other feature can add anything.")
+    return fits_path(
+        fits,
+        problem=problem,
+        method="Best subset",
+        approximate=search.approximate,
+        notes=notes,
+        details={"branches": search.branches},
+    )
 
 
 class SubsetSearch:
@@ -93,60 +145,8 @@ class SubsetSearch:
         return notes
 
 
-def best_subset(
-    X: Features,
-    y: Target = None,
-    *,
-    max_size: int | None = None,
-    cost: str | None = None,
-    solver: str = "exact",
-) -> Path:
-    """For each size k, minimise g(b, w) over the models with at most k weights that are not zero.
-
-    For least squares the search is exact, by branch and bound, with up to 40 features (or 100,
-    if `max_size` is 3 or less) and up to 300,000 branches, which 30 equally strong features can
-    exhaust. Otherwise it adds one feature at a time and swaps features while that helps, and
-    the result is marked `approximate`. So it is if a column is so nearly a combination of others
-    that rounding error could decide between subsets.
-
-    Step k has k features. The path ends early if the remaining columns add nothing new.
-    `details["branches"]` counts the branches that an exact search visited.
-
-    Args:
-        max_size: The largest k. By default every size, or 30 with more than 40 features.
-        cost: As for `boosting`. By default, the usual cost for the target.
-        solver: "exact" opens many branches at once. "branch_and_bound" opens one at a time, as
-            in chapter 5, and finds subsets of the same cost more slowly.
-
-    >>> X, y = [[1, 1], [1, -1], [-1, 1], [-1, -1]], [14, 12, 8, 6]
-    >>> best_subset(X, y).criterion.round(6)
-    array([10.,  1.,  0.])
-    """
-    check_choice("solver", solver, SOLVERS)
-    problem, g, y = prepare_for_cost(X, y, cost)
-    if max_size is not None:
-        max_size = check_size("max_size", max_size, problem.X.shape[1], least=0)
-    search = SubsetSearch(g, problem, y, max_size, solver)
-    fits = list(islice(search.fits, search.usual_size + 1 if max_size is None else None))
-    notes = search.notes(fits[-1])
-    if len(fits) <= min(max_size or search.usual_size, len(problem.usable)):
-        notes.append(f"The path ends at size {len(fits) - 1}: no other feature can add anything.")
-    return Path(
-        [fit.support for fit in fits],
-        weights=[fit.weights for fit in fits],
-        biases=[fit.bias for fit in fits],
-        criterion=[fit.cost for fit in fits],
-        criterion_name="cost",
-        problem=problem,
-        method="Best subset",
-        approximate=search.approximate,
-        notes=notes,
-        details={"branches": search.branches},
-    )
-
-
 def _is_perfect(cost: Cost, X: Floats, y: Floats, fit: Fit, tolerance: float = 0.0) -> bool:
     """Whether the cost is all but zero, or the classes are separated so that it could be."""
     if cost.task == "regression":
         return fit.cost <= tolerance * 1e-6
-    return bool(cost.loss(fit.bias + X[:, fit.support] @ fit.weights, y).max() < np.log(2))
+    return separates_classes(cost, fit.bias + X[:, fit.support] @ fit.weights, y)

@@ -11,16 +11,16 @@ from ..core.checks import check_max_size
 from ..core.path import Path
 from ..core.problem import prepare, signed_targets
 from ..core.progress import progress
-from ..learners.linear_svms import Classifier, classifier, classifier_path
+from ..learners.linear_svms import classifier
+from ..optimize.optimality import Fit
 from ..tuned.l1_working_set import solve_l1_svm
+from .fits import fits_path
 
 MAX_SUBSETS = 100_000  # each costs a linear program, so this many take minutes
 SEPARATED = 1e-7  # a hinge cost below this is zero
 
 
-def search_sizes(
-    X: Floats, Y: Floats, usable: Indices, max_size: int
-) -> Iterator[tuple[Classifier, int]]:
+def search_sizes(X: Floats, Y: Floats, usable: Indices, max_size: int) -> Iterator[tuple[Fit, int]]:
     """Yield each size's best classifier and the number of subsets tried, until one separates."""
     for k in range(max_size + 1):
         subsets = progress(combinations(usable, k), f"Size {k}", comb(len(usable), k))
@@ -28,16 +28,16 @@ def search_sizes(
         for subset in subsets:
             tried += 1
             fit = least_hinge_cost(X, Y, np.array(subset, dtype=np.intp))
-            if fit.hinge_cost == 0:
+            if fit.cost == 0:
                 yield fit, tried
                 return
-            if best is None or fit.hinge_cost < best.hinge_cost - 1e-9:
+            if best is None or fit.cost < best.cost - 1e-9:
                 best = fit
         assert best is not None
         yield best, tried
 
 
-def least_hinge_cost(X: Floats, Y: Floats, subset: Indices) -> Classifier:
+def least_hinge_cost(X: Floats, Y: Floats, subset: Indices) -> Fit:
     """The ℓ1-SVM on the subset with no penalty on its weights: one machine for each column of Y."""
     fits = [solve_l1_svm(X[:, subset], y, np.ones(len(X)), np.zeros(len(subset))) for y in Y.T]
     cost = sum(fit.alpha.sum() for fit in fits) / Y.size  # the dual's value equals the primal's
@@ -72,10 +72,11 @@ def exhaustive_svm(X: Features, y: Target = None, *, max_size: int | None = None
             )
     found, tried = zip(*search_sizes(problem.X, Y, problem.usable, most), strict=True)
     failure = f"No subset of size {most} or less separates the classes."
-    return classifier_path(
+    return fits_path(
         found,
+        "hinge cost",
         problem=problem,
         method="Exhaustive SVM",
-        notes=[failure] if found[-1].hinge_cost else [],
+        notes=[failure] if found[-1].cost else [],
         details={"tried": list(tried)},
     )

@@ -1,4 +1,4 @@
-"""Scores that judge each feature alone, each with its test of "no relation to y"."""
+"""Scores of each feature alone, each with its test of "no relation to y"."""
 
 from functools import cache
 from typing import TypeAlias
@@ -20,7 +20,7 @@ def split_variance(X: Floats, y: Floats, classes: bool) -> tuple[Floats, Floats,
     """The shares of each feature's variance that y explains and leaves, each of shape (N,).
 
     X is normalised, shape (P, N). Each feature is fitted by a line in y, or by its mean in each
-    class. The last value returned counts what that fit spends beyond the overall mean.
+    class. The last value returned is that fit's degrees of freedom, beyond the overall mean.
     """
     if classes:
         codes = y.astype(np.intp)
@@ -68,8 +68,8 @@ def chi2(X: NDArray[np.uint8], y: Floats, classes: bool) -> Test:
 def mutual_information(X: NDArray[np.uint8], y: Floats, classes: bool) -> Test:
     """I = Σ (observed / P) ln(observed / expected). With no relation, G = 2 P I behaves as χ²."""
     observed, expected, freedom = count_tables(X, y)
-    surprise = np.log(np.where(observed > 0, _ratio(observed, expected), 1))
-    information = np.maximum((observed * surprise).sum(axis=(1, 2)) / len(X), 0)
+    log_ratio = np.log(np.where(observed > 0, _ratio(observed, expected), 1))
+    information = np.maximum((observed * log_ratio).sum(axis=(1, 2)) / len(X), 0)
     # With few points to a cell, G runs above χ², so Bartlett's correction divides it by its mean.
     # Classes keep the usual G-test while the excess is under a quarter of χ²'s standard deviation.
     mean, allowed = _null_mean(expected), 0.25 * np.sqrt(2 * freedom) if classes else 0

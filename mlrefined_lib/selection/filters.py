@@ -1,4 +1,7 @@
-"""Filters: rank the features by a score that looks at one feature at a time."""
+"""Filters: rank the features by a score that looks at one feature at a time.
+
+The formulas are in `filter_scores.py`, and the p-values in `core/significance.py`.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -85,9 +88,10 @@ def filter_ranking(
     size = check_max_size(max_size, len(problem.names))
     rate = None if fdr is None else check_fraction("fdr", fdr)
 
-    test, target = _set_up(problem, score, bins)
+    test, target = _make_test(problem, score, bins)
     scores, *statistics = test(target)
     kept, notes = problem.usable, []
+    # P-values come from the formula, from shuffles of y, or from the formula checked by shuffles.
     p_values: Floats | Lazy = Lazy(partial(f_tail, *statistics))
     if permutations:
         p_values = permutation_p_values(lambda y: test(y)[0], target, permutations, seed)
@@ -115,11 +119,12 @@ def filter_ranking(
     )
 
 
-def _set_up(
+def _make_test(
     problem: Problem, score: str, bins: int | None
 ) -> tuple[Callable[[Floats], Floats], Floats]:
     """A function from y, shuffled or not, to each feature's Test as a (4, N) array; and that y."""
-    (statistic, _), (P, N), y = SCORES[score], problem.data.X.shape, _target(problem)
+    statistic, y = SCORES[score][0], _target(problem)
+    P, N = problem.data.X.shape
     table: Any
     if score in COUNTING:
         bins = _count_bins(bins, P)
@@ -131,7 +136,7 @@ def _set_up(
         if problem.task != "binary" or min(y.sum(), (1 - y).sum()) < 2:
             raise ValueError("score 't_test' needs two classes of two or more points: use 'f_test'")
         table = problem.X
-    else:
+    else:  # "correlation" and "f_test" need only the split of each feature's variance
         return lambda y: np.array(np.broadcast_arrays(*statistic(*_variances(problem, y), P))), y
 
     def test(y: Floats) -> Floats:

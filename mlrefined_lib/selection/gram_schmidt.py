@@ -90,29 +90,26 @@ def gram_schmidt(
 
     order: list[int] = []
     rows, shares, notes = [], [], []
-    contests: list[tuple[float, int, float, int]] = []  # what the probes face in each round
+    tests: list[tuple[float, int, float, int]] = []  # for each round, as `probe_p_values` takes it
     scatter = r.T @ r
     costs = [np.trace(scatter) / P]
     rounds = islice(orthogonal_rounds(problem.X, r), size)
     for t, (n, cos2, row, share) in enumerate(progress(rounds, "Gram-Schmidt", size)):
-        directions = 1 / np.sum((scatter / np.trace(scatter)) ** 2)
-        contest = (cos2, P - 1 - t, directions, probes or len(problem.usable) - t)
-        if (
-            limit is not None
-            and (chance := probe_risks(np.array([*contests, contest]))[-1]) >= limit
-        ):
+        directions = 1 / np.sum((scatter / np.trace(scatter)) ** 2)  # 1, unless classes are many
+        test = (cos2, P - 1 - t, directions, probes or len(problem.usable) - t)
+        if limit is not None and (chance := probe_risks(np.array([*tests, test]))[-1]) >= limit:
             notes.append(f"One more feature would raise the risk from probes to {chance:.2g}.")
             break
-        scatter = r.T @ r
+        scatter = r.T @ r  # the round has projected feature n out of r
         order.append(n)
         rows.append(row)
         shares.append(share)
         costs.append(np.trace(scatter) / P)
-        contests.append(contest)
+        tests.append(test)
 
     weights = _refitted([row[order] for row in rows], unit * np.reshape(shares, (-1, len(bias))))
     single = problem.task != "multiclass"
-    table = np.reshape(contests, (-1, 4))
+    table = np.reshape(tests, (-1, 4))
     return Path.from_order(
         order,
         sizes=np.arange(len(order) + 1),
@@ -131,24 +128,24 @@ def gram_schmidt(
     )
 
 
-def probe_p_values(contests: Floats) -> Floats:
+def probe_p_values(tests: Floats) -> Floats:
     """For each round, the chance that a random direction has a larger cos² with the residual r.
 
-    A row of `contests` holds cos², the dimensions left, m, and the number of probes. For one
+    A row of `tests` holds cos², the dimensions left, m, and the number of probes. For one
     target m is 1. If r spreads evenly over m directions, m cos² follows Beta(m/2, (dimensions -
     m)/2). An uneven spread counts as the m that gets the mean and the variance right.
     """
     from scipy.special import betainc
 
-    cos2, dimensions, m, _ = contests.T
+    cos2, dimensions, m, _ = tests.T
     spare = dimensions - m  # with none, every direction that is left does equally well
     tail = betainc(np.maximum(spare, 1e-9) / 2, m / 2, np.maximum(1 - m * cos2, 0))
     return np.where(spare < 1e-9, 1.0, tail)
 
 
-def probe_risks(contests: Floats) -> Floats:
+def probe_risks(tests: Floats) -> Floats:
     """For each round, the chance that some probe has won it or an earlier one."""
-    return 1 - np.cumprod((1 - probe_p_values(contests)) ** contests[:, 3])
+    return 1 - np.cumprod((1 - probe_p_values(tests)) ** tests[:, 3])
 
 
 def _refitted(rows: list[Floats], shares: Floats) -> list[Floats]:

@@ -13,8 +13,9 @@ from ..core.path import Path
 from ..core.problem import prepare, signed_targets
 from ..core.progress import progress
 from ..core.ranking import largest_first
-from ..learners.linear_svms import LinearSVMs, class_gaps, classifier, classifier_path, hinge_cost
+from ..learners.linear_svms import LinearSVMs, class_gaps, classifier, hinge_cost
 from ..tuned.step_weights import CutWeights
+from .fits import fits_path
 
 VARIANTS = ("l2", "l1", "exponential")
 TOLERANCE = 1e-4  # settled: no feature's weights move by more than this fraction of their size
@@ -129,7 +130,9 @@ def l0_svm(
         notes.append(warn_unconverged("an SVM did not converge: a smaller C may help"))
 
     about: dict[str, Any] = dict(problem=problem, method="ℓ0-SVM", notes=notes, approximate=True)
-    iterates = classifier_path(found, knob=range(1, len(found) + 1), knob_name="iteration", **about)
+    iterates = fits_path(
+        found, "hinge cost", knob=range(1, len(found) + 1), knob_name="iteration", **about
+    )
     # Features that no iterate used are ranked by the gap between the classes' means.
     order = problem.usable[largest_first(class_gaps(X, Y)[problem.usable])]
     order, last = _by_survival(iterates, order, norm)

@@ -12,20 +12,15 @@ from ..core.path import Path
 from ..core.problem import prepare, signed_targets
 from ..core.progress import progress
 from ..core.ranking import largest_first
-from ..learners.linear_svms import (
-    Classifier,
-    LinearSVMs,
-    class_gaps,
-    classifier,
-    classifier_path,
-    hinge_cost,
-)
+from ..learners.linear_svms import LinearSVMs, class_gaps, classifier, hinge_cost
+from ..optimize.optimality import Fit
+from .fits import fits_path
 
 GRID = np.geomspace(0.99, 1000, 25)  # values of C, in units of the first that selects anything
 USUAL_SIZE = 100  # the default grid ends once more features than this are in
 
 
-def l1_solutions(X: Floats, svms: LinearSVMs, Cs: Floats) -> Iterator[Classifier]:
+def l1_solutions(X: Floats, svms: LinearSVMs, Cs: Floats) -> Iterator[Fit]:
     """Yield the ℓ1-SVM at each C. Each machine is the linear program `l1_program`."""
     for C in Cs:
         b, W = svms.train_l1(X, C=C)
@@ -33,7 +28,7 @@ def l1_solutions(X: Floats, svms: LinearSVMs, Cs: Floats) -> Iterator[Classifier
         yield classifier(used, W[used], b, hinge_cost(b + X @ W, svms.Y, svms.importance))
 
 
-def cuts(X: Floats, svms: LinearSVMs, whole: Classifier) -> Iterator[Classifier]:
+def cuts(X: Floats, svms: LinearSVMs, whole: Fit) -> Iterator[Fit]:
     """Yield the classifier cut down to its 0, 1, 2, ... largest weights."""
     W = whole.weights.reshape(len(whole.support), svms.Y.shape[1])
     ranked = largest_first(np.abs(W).sum(axis=1))
@@ -42,7 +37,20 @@ def cuts(X: Floats, svms: LinearSVMs, whole: Classifier) -> Iterator[Classifier]
     for k in range(len(order) + 1):
         if k:
             f += np.outer(X[:, order[k - 1]], weights[k - 1])
-        yield Classifier(order[:k], weights[:k], whole.bias, hinge_cost(f, svms.Y, svms.importance))
+        yield Fit(order[:k], weights[:k], whole.bias, hinge_cost(f, svms.Y, svms.importance))
+
+
+def best_cuts(
+    X: Floats, svms: LinearSVMs, solutions: list[Fit], max_size: int
+) -> tuple[list[Fit], list[int]]:
+    """For sizes 0, 1, 2, ..., the cut with the least hinge cost, and which solution gave it."""
+    best: dict[int, Fit] = {}
+    source: dict[int, int] = {}
+    for t, solution in enumerate(solutions):
+        for k, cut in enumerate(islice(cuts(X, svms, solution), max_size + 1)):
+            if k not in best or cut.cost < best[k].cost - 1e-9:
+                best[k], source[k] = cut, t
+    return list(best.values()), list(source.values())
 
 
 def l1_svm(
@@ -91,7 +99,7 @@ def l1_svm(
     if Cs is not None:
         grid = check_grid("Cs", Cs)
         found = list(progress(l1_solutions(X, svms, grid), "ℓ1-SVM", len(grid)))
-        return classifier_path(found, knob=grid, knob_name="C", **about)
+        return fits_path(found, "hinge cost", knob=grid, knob_name="C", **about)
 
     gap = class_gaps(X, svms.Y).max()  # the first feature enters when C times this reaches 1
     grid, found = GRID / (gap if gap > 1e-8 else 1.0), []
@@ -100,14 +108,9 @@ def l1_svm(
         if len(solution.support) > most:
             about["notes"] = [f"C rose until {most} features were in: max_size takes it further."]
             break
-        if solution.hinge_cost < 1e-9:  # separated, so a larger C changes nothing
+        if solution.cost < 1e-9:  # separated, so a larger C changes nothing
             break
-    best: dict[int, Classifier] = {}  # for each size
-    source: dict[int, float] = {}  # the C that it was cut from
-    for C, solution in zip(grid, found, strict=False):
-        for k, cut in enumerate(islice(cuts(X, svms, solution), limit + 1)):
-            if k not in best or cut.hinge_cost < best[k].hinge_cost - 1e-9:
-                best[k], source[k] = cut, C
-    solutions = classifier_path(found, knob=grid[: len(found)], knob_name="C", **about)
-    details = {"solutions": solutions, "C": np.array(list(source.values()))}
-    return classifier_path(list(best.values()), details=details, **about)
+    best, sources = best_cuts(X, svms, found, limit)
+    solutions = fits_path(found, "hinge cost", knob=grid[: len(found)], knob_name="C", **about)
+    details = {"solutions": solutions, "C": grid[sources]}
+    return fits_path(best, "hinge cost", details=details, **about)

@@ -12,6 +12,7 @@ from ..core.path import Path
 from ..core.progress import progress
 from ..optimize.optimality import KKT_TOLERANCE, Fit, PenalisedCost
 from ..tuned.ridge import Rotated
+from .fits import fits_path
 
 Solver: TypeAlias = Callable[[Floats], Iterator[Fit]]  # from falling values of λ to their minima
 
@@ -68,16 +69,11 @@ def lambda_path(
             f" to {worst.violation / objective.lam_max:.1g} of the largest useful λ"
         )
         notes.append(warn_unconverged(message))
-    biases = np.array([fit.bias for fit in fits])
-    if biases.ndim == 2:  # adding one number to every class's bias changes nothing
-        biases -= biases.mean(axis=1, keepdims=True)
-    return Path(
-        [fit.support for fit in fits],
+    if np.ndim(worst.bias):  # adding one number to every class's bias changes nothing
+        fits = tuple(fit._replace(bias=fit.bias - fit.bias.mean()) for fit in fits)
+    return fits_path(
+        fits,
         problem=objective.problem,
-        weights=[fit.weights for fit in fits],
-        biases=biases,
-        criterion=[fit.cost for fit in fits],
-        criterion_name="cost",
         knob=lams,
         knob_name="λ",
         method=method,

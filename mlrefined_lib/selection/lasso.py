@@ -1,4 +1,4 @@
-"""The lasso: charge λ for the size of each weight, and lower λ so that features enter."""
+"""The lasso: penalise the size of each weight, and lower λ so that features enter."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.checks import warn_unconverged
-from ..core.costs import LeastSquares
+from ..core.costs import LeastSquares, separates_classes
 from ..core.norms import feature_sizes
 from ..core.path import Path
 from ..optimize.coordinate import coordinate_models
 from ..optimize.optimality import Fit, PenalisedCost
-from ..tuned.softmax_newton import MAX_UNKNOWNS, runs_away
+from ..tuned.softmax_newton import MAX_UNKNOWNS, newton_diverges
 from .block_path import block_steps, check_job
 from .lambda_path import lambda_path
 
@@ -62,5 +62,5 @@ def _has_no_minimum(objective: PenalisedCost, lam: float, fit: Fit) -> bool:
         return False
     f = fit.bias + X @ fit.weights
     if fit.weights[level].size > MAX_UNKNOWNS:  # too many for a Hessian: are all points right?
-        return bool(cost.loss(f, y).max() < np.log(2))
-    return runs_away(cost, f, np.column_stack([np.ones(len(X)), X[:, level]]), y)
+        return separates_classes(cost, f, y)
+    return newton_diverges(cost, f, np.column_stack([np.ones(len(X)), X[:, level]]), y)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Labels, Target
 from ..core.checks import check_count, check_seed
-from ..core.folds import Split
+from ..core.folds import Split, held_out_splits
 from ..core.frames import check_same_order
 from ..core.normalisation import Normaliser
 from ..core.path import Path
@@ -20,7 +20,6 @@ from ..learners.boosted_trees import BoostedModel
 from ..learners.protocol import Learner, Model, fit_model, task_of
 from ..learners.random_forest import ForestModel, random_forest
 from ..learners.tree import TreeModel
-from .wrappers import held_out_splits
 
 PERMUTATIONS = 5
 MOST_PREDICTIONS = 10**8  # rows: about an hour's work for a forest
@@ -46,17 +45,19 @@ def fold_rises(
     X: Floats,
     y: Labels,
     splits: Sequence[Split],
-    *,
-    error: Callable[..., float],
     scorer: Scorer,
-    variable: Indices,
-    permutations: int,
-    seed: int,
+    *,
+    smooth: bool,
+    variable: Indices | None = None,
+    permutations: int = PERMUTATIONS,
+    seed: int = 0,
 ) -> Iterator[tuple[Model, Floats]]:
-    """Yield each fold's model and its rises, shape (N,), in `error(model, X, y)`.
+    """Yield each fold's model and its rises, shape (N,), in the score or else in `smooth_error`.
 
     Columns with the same number in `variable` are shuffled together, and share their rise.
     """
+    error = partial(smooth_error, scorer) if smooth else scorer.error
+    variable = np.arange(X.shape[1]) if variable is None else variable
     rng = np.random.default_rng(check_seed(seed))
     for train, test in splits:
         Z = Normaliser.fit(X[train]).apply(X)
@@ -135,8 +136,8 @@ def permutation_ranking(
             problem.data.X[:, usable],
             y,
             splits,
-            error=partial(smooth_error, scorer) if scoring is None else scorer.error,
-            scorer=scorer,
+            scorer,
+            smooth=scoring is None,
             variable=variable,
             permutations=permutations,
             seed=seed,

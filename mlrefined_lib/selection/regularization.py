@@ -1,4 +1,7 @@
-"""Selection from the top down: start with every feature, and charge for the weights."""
+"""Selection from the top down: start with every feature, and penalise the weights.
+
+This file only sends each penalty to its path. Read `lasso.py` and `ridge.py` first.
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Target
 from ..core.checks import check_choice, check_size, warn_unconverged
+from ..core.folds import held_out_splits
 from ..core.path import Path
 from ..core.problem import Problem, prepare
 from ..core.progress import progress
@@ -22,8 +22,7 @@ from ..learners.protocol import Learner, task_of
 from ..learners.svm import SVM, svm
 from ..tuned.downdating import eliminate_quickly
 from ..tuned.step_weights import RetrainedWeights
-from .permutation_ranking import PERMUTATIONS, fold_rises, is_too_large, smooth_error
-from .wrappers import held_out_splits
+from .permutation_ranking import PERMUTATIONS, fold_rises, is_too_large
 
 
 def eliminate(
@@ -66,24 +65,6 @@ def score_features(
         scores = permutation_scores(learner, X, problem)
     # A score that is only rounding error must tie with the others that are.
     return np.where(np.abs(scores) <= 1e-22 * np.abs(scores).max(), 0.0, scores)
-
-
-def permutation_scores(learner: Learner, X: Floats, problem: Problem) -> Floats:
-    """Each column's permutation importance, in folds: a model may have memorised its own rows."""
-    y, (splits, _) = target(problem), held_out_splits(problem, None, None, seed=0)
-    scorer = make_scorer("error", y, classes=problem.classes is not None)
-    found = fold_rises(
-        learner,
-        X,
-        y,
-        splits,
-        error=partial(smooth_error, scorer),
-        scorer=scorer,
-        variable=np.arange(X.shape[1]),
-        permutations=PERMUTATIONS,
-        seed=0,
-    )
-    return np.asarray(np.mean([rises for _, rises in found], axis=0))
 
 
 def rfe(
@@ -132,6 +113,7 @@ def rfe(
         return Path.from_order([], sizes=[0], problem=problem, method=method)
     _check_work(learner, problem, sizes)
 
+    # These are the rounds of `eliminate`, which a linear kernel on wide data can take faster.
     rounds = eliminate_quickly(eliminate, learner, problem, [*sizes[1:], 0], criterion)
     order, scores = problem.usable.copy(), np.zeros(len(problem.names))
     weights = RetrainedWeights(learner, problem, order, sizes)
@@ -156,6 +138,14 @@ def rfe(
         notes=[] if converged else [warn_unconverged(UNCONVERGED)],
         details={"scores": scores},
     )
+
+
+def permutation_scores(learner: Learner, X: Floats, problem: Problem) -> Floats:
+    """Each column's permutation importance, in folds: a model may have memorised its own rows."""
+    y, (splits, _) = target(problem), held_out_splits(problem, None, None, seed=0)
+    scorer = make_scorer("error", y, classes=problem.classes is not None)
+    found = fold_rises(learner, X, y, splits, scorer, smooth=True)
+    return np.asarray(np.mean([rises for _, rises in found], axis=0))
 
 
 def _check_work(learner: Learner, problem: Problem, sizes: list[int]) -> None:

@@ -1,4 +1,4 @@
-"""Ridge: charge λ for the square of each weight, which shrinks them all and drops none."""
+"""Ridge: penalise the square of each weight, which shrinks them all and drops none."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Features, Target
 from ..core.checks import check_choice, check_count, check_max_size
+from ..core.folds import held_out_splits
 from ..core.frames import check_same_order
 from ..core.path import Path
 from ..core.problem import prepare
@@ -15,7 +16,6 @@ from ..core.scores import make_scorer
 from ..learners.protocol import fresh_copy
 from ..learners.tree import decision_tree
 from .permutation_ranking import features_read, fold_rises
-from .wrappers import held_out_splits
 
 
 def tree_selection(
@@ -74,16 +74,9 @@ def tree_selection(
         check_same_order(X, groups, "groups")
         splits, notes = held_out_splits(problem, folds, groups, seed)
         scorer = make_scorer("error", problem.y, classes=classes)
+        X, y = problem.data.X, problem.y
         found = fold_rises(
-            learner,
-            problem.data.X,
-            problem.y,
-            splits,
-            error=scorer.error,
-            scorer=scorer,
-            variable=np.arange(N),
-            permutations=permutations,
-            seed=seed,
+            learner, X, y, splits, scorer, smooth=False, permutations=permutations, seed=seed
         )
         importances, asked = np.zeros(N), []
         for model, rises in progress(found, "Trees", len(splits)):

@@ -1,7 +1,10 @@
-"""Forward selection and backward elimination: judge each subset by its cross-validated error."""
+"""Forward selection and backward elimination: score each subset by its cross-validated error.
+
+`Fold` refits every subset. For our linear models, `tuned/held_out.py` updates the last fit instead.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -9,7 +12,7 @@ import numpy as np
 
 from ..core.arrays import Features, Floats, Indices, Labels, Target
 from ..core.checks import check_size
-from ..core.folds import Split, copy_notes, split_rows
+from ..core.folds import Split, held_out_splits
 from ..core.frames import check_same_order
 from ..core.normalisation import Normaliser
 from ..core.path import Path
@@ -17,7 +20,6 @@ from ..core.problem import Problem, prepare
 from ..core.progress import progress
 from ..core.ranking import TIE, first_largest
 from ..core.scores import Scoring, make_scorer
-from ..core.task import task_for
 from ..learners.linear import linear_model
 from ..learners.protocol import Learner, fit_model, task_of
 from ..tuned.held_out import Searchable, fits_needed, quickest
@@ -118,7 +120,7 @@ def forward_selection(
 
     Returns:
         A Path from the empty set up, whose criterion is the cross-validated error. Its `details`
-        hold "fits", the number of models judged (subsets times folds), and "fold_errors", of
+        hold "fits", the number of models scored (subsets times folds), and "fold_errors", of
         shape (folds, steps).
 
     >>> X = np.random.default_rng(0).normal(size=(30, 4))
@@ -166,15 +168,6 @@ def backward_elimination(
     plain, notes = _folds(problem, learner, folds, groups, scoring, seed)
     N, size = len(problem.usable), check_size("min_size", min_size, len(problem.names), least=0)
     return _search(problem, plain, np.arange(N, min(size, N) - 1, -1), notes, forward=False)
-
-
-def held_out_splits(
-    problem: Problem, folds: Any, groups: Any, seed: int
-) -> tuple[list[Split], list[str]]:
-    """The splits that a method's `folds` and `groups` stand for, and any notes about them."""
-    groups = problem.data.groups if groups is None else groups
-    data = replace(problem.data, groups=groups, task=task_for(problem.classes is not None))
-    return split_rows(data, folds, seed=seed), copy_notes(data) if isinstance(folds, int) else []
 
 
 def _folds(

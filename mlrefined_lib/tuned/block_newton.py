@@ -136,7 +136,7 @@ class Subproblem:
         return next((pair for pair in valued if pair[1] <= value * (1 + 1e-14)), None)
 
     def _newton_target(self, v: Floats, gradient: Floats, active: Indices) -> Floats:
-        """The minimum of the quadratic that fits at v, with blocks pinned if they reach zero."""
+        """The minimum of the quadratic that fits at v, with no block passing through zero."""
         h, C, rows = self.h.among(active), v[0].size, np.append(0, 1 + active)
         w, size = v[1 + active], self.h.sizes(v[1:])[active]
         signs = np.concatenate([0 * v[:1], direction(w, size)])

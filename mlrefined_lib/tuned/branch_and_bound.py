@@ -30,15 +30,15 @@ class Branches(NamedTuple):
 def stacked_branch_and_bound(R: Floats, best: Floats, subsets: list[list[int]]) -> Iterator[None]:
     """Lower `best[k]` to the least cost of any k features, and put those in `subsets[k]`."""
     N, size = len(R) - 1, len(best) - 1
-    records = np.append(best, np.full(N - size, -np.inf))  # no subset too large can set one
+    incumbents = np.append(best, np.full(N - size, -np.inf))  # so that larger subsets never win
     root = Branches(np.zeros((1, N)), np.zeros((1, N), bool), np.arange(N)[None], R[None])
     waiting = {N: [root]}  # by the number of free features
 
-    def record(stack: Branches, sizes: Indices, costs: Floats, nested: bool) -> None:
-        """Keep what beats a record. Column j adds free feature j: if nested, all before it too."""
-        for b, j in zip(*np.nonzero(costs < records[sizes]), strict=True):
-            if costs[b, j] < records[k := sizes[b, j]]:
-                records[k] = best[k] = costs[b, j]
+    def keep_best(stack: Branches, sizes: Indices, costs: Floats, nested: bool) -> None:
+        """Update the incumbents. Column j adds free feature j: if nested, all before it too."""
+        for b, j in zip(*np.nonzero(costs < incumbents[sizes]), strict=True):
+            if costs[b, j] < incumbents[k := sizes[b, j]]:
+                incumbents[k] = best[k] = costs[b, j]
                 added = stack.free[b, 0 if nested else j : j + 1]
                 subsets[k] = [*np.flatnonzero(stack.chosen[b]), *added]
 
@@ -48,19 +48,21 @@ def stacked_branch_and_bound(R: Floats, best: Floats, subsets: list[list[int]]) 
         n = min(full, default=max(waiting))
         stack = Branches(*map(np.concatenate, zip(*waiting.pop(n), strict=True)))
         sizes = stack.chosen.sum(axis=1)[:, None] + np.arange(1, n + 1)
-        alive = (stack.bounds < records[sizes]).any(axis=1)
+        alive = (stack.bounds < incumbents[sizes]).any(axis=1)
         yield from repeat(None, int(alive.sum()))
 
         last = alive & ((sizes[:, 0] == size) | (n == 1))  # room for one more feature only
         if last.any():
             leaves = stack.where(last)
-            record(leaves, sizes[last, :1].repeat(n, axis=1), single_costs(leaves.R), nested=False)
+            keep_best(
+                leaves, sizes[last, :1].repeat(n, axis=1), single_costs(leaves.R), nested=False
+            )
         if not (alive := alive & ~last).any():
             continue
         stack, sizes = _in_order(stack.where(alive)), sizes[alive]
         costs = np.cumsum(stack.R[:, ::-1, -1] ** 2, axis=1)[:, -2::-1]
-        record(stack, sizes, costs, nested=True)
-        promising = (stack.bounds < records[sizes[:, None, :-1]]).any(axis=2)
+        keep_best(stack, sizes, costs, nested=True)
+        promising = (stack.bounds < incumbents[sizes[:, None, :-1]]).any(axis=2)
         for i in np.flatnonzero(promising.any(axis=0)).tolist():
             child = _skipping(stack, np.flatnonzero(promising[:, i]), i)
             waiting.setdefault(n - i - 1, []).append(child)

@@ -1,16 +1,13 @@
 """The P × P matrix of a quadratic program, either stored whole or kept as a product X Xᵀ."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
-from . import lapack
-
-Solve: TypeAlias = Callable[[Floats], Floats]
+from ..core.arrays import Floats, Indices, Solve
+from .lapack import cholesky_solver
 
 # Added to the diagonal, relative to its size, so that a singular system can be solved. It bends
 # the direction of a Newton step a little, and leaves the point where the steps end untouched.
@@ -87,6 +84,6 @@ def _jittered_solver(A: Floats, extra: Floats | float) -> Solve:
     for _ in range(8):
         diagonal += jitter
         with suppress(np.linalg.LinAlgError):
-            return lapack.cholesky_solver(A.copy())
+            return cholesky_solver(A.copy())
         jitter *= 10  # rounding has left an eigenvalue below zero
     raise ValueError("the kernel matrix is not positive semi-definite")

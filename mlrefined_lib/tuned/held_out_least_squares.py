@@ -149,10 +149,10 @@ class ShrinkingFold(LeastSquaresFold):
         if squares[0] <= DEPENDENT * squares[-1]:
             return None
         B = np.linalg.solve(K, X)
-        w, spare = B.T @ (self.y[train] - self.bias), 1 - np.einsum("pn,pn->n", X, B)
-        if spare.min() <= np.sqrt(DEPENDENT):  # some column has no stand-in
+        w, leverage = B.T @ (self.y[train] - self.bias), np.einsum("pn,pn->n", X, B)
+        if 1 - leverage.max() <= np.sqrt(DEPENDENT):  # some column has no stand-in
             return None
-        residuals = (self.e - T @ w)[:, None] + (T - T @ X.T @ B) * (w / spare)
+        residuals = (self.e - T @ w)[:, None] + (T - T @ X.T @ B) * (w / (1 - leverage))
         errors = np.empty(self.X.shape[1])
         errors[support] = self.errors(residuals)
         return errors[moves], np.zeros(len(moves))

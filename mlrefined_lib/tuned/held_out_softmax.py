@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats, Indices, Labels
 from ..core.blocks import blocks
 from ..core.checks import warn_unconverged
-from ..core.costs import Cost, get_cost, probabilities
+from ..core.costs import Cost, get_cost
 from ..core.normalisation import Normaliser
 from ..core.problem import one_hot
 from ..core.scores import Decoder
@@ -83,6 +83,9 @@ def fit_together(cost: Cost, X: Floats, Y: Floats, lam: float, W: Floats) -> Flo
     (M, K, P), C = X.shape, Y.shape[1]
     strength = np.append(np.full(K - 1, lam), 0)[:, None]  # the bias goes free
     ridge = np.diag(np.repeat(2 * strength + 1e-12, C))
+    binary = cost.name == "softmax"
+    if not binary:  # raising every bias alike changes nothing, so penalise steps that way
+        ridge[-C:, -C:] += 1
     W, Y, unfinished = W.copy(), np.asfortranarray(Y), np.arange(M)
 
     def g(X: Floats, W: Floats) -> tuple[Floats, Floats]:
@@ -93,7 +96,7 @@ def fit_together(cost: Cost, X: Floats, Y: Floats, lam: float, W: Floats) -> Flo
     for _ in range(100):
         V = W[unfinished]
         gradient = X @ cost.slope(f, Y) / P + 2 * strength * V
-        H = _hessians(cost, f, X, Y) + ridge
+        H = cost.hessian(f[..., 0] if binary else f, X.transpose(0, 2, 1), Y) + ridge
         step = np.linalg.solve(H, gradient.reshape(len(V), -1, 1)).reshape(V.shape)
         decrement = (gradient * step).sum(axis=(1, 2))  # the Newton decrement, squared
         f, lower = g(X, V - step)
@@ -108,18 +111,3 @@ def fit_together(cost: Cost, X: Floats, Y: Floats, lam: float, W: Floats) -> Flo
         X, f, value, unfinished = X[going], f[going], lower[going], unfinished[going]
     warn_unconverged("the softmax fits did not converge: use a learner with a larger lam")
     return W
-
-
-def _hessians(cost: Cost, f: Floats, X: Floats, Y: Floats) -> Floats:
-    """`cost.hessian` for each model of a stack."""
-    (M, K, P), C = X.shape, Y.shape[1]
-    if cost.name == "softmax":
-        return (X * cost.curvature(f, Y).reshape(M, 1, P)) @ X.transpose(0, 2, 1) / P
-    s = np.ascontiguousarray(probabilities(f).transpose(0, 2, 1))
-    Xs = (X[:, :, None] * s[:, None]).reshape(M, K * C, P)
-    H = -(Xs @ Xs.transpose(0, 2, 1))
-    own = Xs @ X.transpose(0, 2, 1)
-    for c in range(C):
-        H[:, c::C, c::C] += own[:, c::C]
-    H[:, -C:, -C:] += P  # raising every bias alike changes nothing, so pin that direction down
-    return H / P

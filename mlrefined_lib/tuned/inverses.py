@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
-from ..optimize.active_set import DAMPING, Solve
+from ..core.arrays import Floats, Indices, Solve
+from ..optimize.active_set import DAMPING
 from .lapack import add_product, cholesky, cholesky_solver, invert_lower
 
 

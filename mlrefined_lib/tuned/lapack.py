@@ -1,12 +1,11 @@
 """SciPy's LAPACK, where it is installed. Callers use NumPy's slower equivalents without it."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Solve
 
 
 @cache
@@ -17,16 +16,6 @@ def scipy_linalg() -> Any:
     except ImportError:
         return None
     return scipy.linalg
-
-
-def solve(A: Floats, b: Floats) -> Floats:
-    """A⁻¹ b, without the checks that are most of `np.linalg.solve`'s time on a small system."""
-    if linalg := scipy_linalg():
-        *_, x, singular = linalg.lapack.dgesv(A, b)
-        if singular:
-            raise np.linalg.LinAlgError("Singular matrix")
-        return x
-    return np.asarray(np.linalg.solve(A, b))
 
 
 def cholesky(H: Floats) -> Floats:
@@ -45,7 +34,7 @@ def invert_lower(L: Floats) -> Floats:
     return linalg.lapack.dtrtri(L, lower=True)[0] if linalg else np.tril(np.linalg.inv(L))
 
 
-def cholesky_solver(H: Floats) -> Callable[[Floats], Floats]:
+def cholesky_solver(H: Floats) -> Solve:
     """The function b ↦ H⁻¹ b, for a positive definite H, which may be overwritten."""
     L = cholesky(H)
     if linalg := scipy_linalg():

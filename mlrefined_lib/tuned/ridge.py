@@ -9,13 +9,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.costs import LeastSquares
+from ..core.costs import LeastSquares, separates_classes
 from ..core.norms import L2, L2Squared, Penalty, feature_sizes
 from ..optimize.optimality import Fit, Iterate, PenalisedCost, settle, tolerance
 from ..optimize.proximal import sparing_bias
 from .first_order import accelerated_steps
 from .lapack import thin_svd
-from .softmax_newton import MAX_UNKNOWNS, runs_away, smooth_steps
+from .softmax_newton import MAX_UNKNOWNS, newton_diverges, smooth_steps
 
 
 class Rotated:
@@ -51,11 +51,11 @@ class Rotated:
     def is_separable(self, fit: Fit) -> bool:
         """Whether the unpenalised softmax fit is heading for infinity rather than a minimum."""
         f = fit.bias + self.A[:, 1:] @ (self.V[fit.support].T @ fit.weights)
-        if self.cost.loss(f, self.y).max() < np.log(2):  # every point is on its own side
+        if separates_classes(self.cost, f, self.y):
             return True
         if self.empty.size > MAX_UNKNOWNS and f.ndim == 2:
             return False
-        return runs_away(self.cost, f, self.A, self.y)
+        return newton_diverges(self.cost, f, self.A, self.y)
 
     def _fit_softmax(self, h: Penalty, lam: float, v: Floats) -> Iterate:
         """The minimum at one λ, started from v."""

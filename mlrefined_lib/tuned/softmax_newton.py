@@ -9,7 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.costs import Cost, probabilities
+from ..core.blocks import blocks
+from ..core.costs import Cost
 from ..core.norms import L1, Penalty, direction, feature_sizes
 from ..optimize.active_set import choose_active, signed_step
 from ..optimize.optimality import Iterate
@@ -84,24 +85,18 @@ def smooth_steps(
 
 def hessian(cost: Cost, f: Floats, A: Floats, y: Floats) -> Floats:
     """`cost.hessian`, as symmetric products (half the work) of a few rows at a time."""
-    (P, k), C = A.shape, f[0].size
-    H, rows = np.zeros((k * C, k * C)), max(256, 2**20 // (k * C))
-    for start in range(0, P, rows):
-        part = slice(start, start + rows)
+    P, size = len(A), A.shape[1] * f[0].size
+    H = np.zeros((size, size))
+    for rows in blocks(P, size, max(256 * size, 2**20)):
         if f.ndim == 1:
-            root = A[part] * np.sqrt(cost.curvature(f[part], y[part]) / P)[:, None]
+            root = A[rows] * np.sqrt(cost.curvature(f[rows], y[rows]) / P)[:, None]
             H += root.T @ root
         else:
-            shares = probabilities(f[part])[:, None, :]
-            spread = np.multiply(A[part, :, None], shares, order="C").reshape(-1, k * C)
-            H -= spread.T @ spread / P
-            own = A[part].T @ spread / P
-            for c in range(C):
-                H[c::C, c::C] += own[:, c::C]
+            H += cost.hessian(f[rows], A[rows], y[rows]) * (len(f[rows]) / P)
     return H
 
 
-def runs_away(cost: Cost, f: Floats, A: Floats, y: Floats) -> bool:
+def newton_diverges(cost: Cost, f: Floats, A: Floats, y: Floats) -> bool:
     """Whether A separates some points, seen from a fit f: Newton's steps then never get shorter."""
     gradient = A.T @ cost.slope(f, y) / len(f)
     step = Factorised(hessian(cost, f, A, y), mean_squares(A, f[0].size)).solve(gradient.ravel())

@@ -94,9 +94,8 @@ def _gains(cost: Cost, X: Floats, y: Floats, fit: Fit) -> tuple[Floats, Floats]:
     swaps = regained / (left + freed**2) - (lost**2).sum(axis=1, keepdims=True)
     if isinstance(cost, LeastSquares):
         swaps[swaps <= 0] = -np.inf
-    return np.where(independent, (dots**2).sum(axis=0) / left, -np.inf), np.where(
-        independent, swaps, -np.inf
-    )
+    additions = (dots**2).sum(axis=0) / left
+    return np.where(independent, additions, -np.inf), np.where(independent, swaps, -np.inf)
 
 
 def _derivatives(cost: Cost, X: Floats, y: Floats, fit: Fit) -> tuple[Floats, Floats]:
@@ -108,6 +107,6 @@ def _derivatives(cost: Cost, X: Floats, y: Floats, fit: Fit) -> tuple[Floats, Fl
         slopes[np.abs(f - y) <= 1e-9 * fit.cost] = 0
         return slopes, np.full(len(X), 1 / max(fit.cost, np.finfo(float).tiny ** 0.25))
     curvatures = cost.curvature(f, y)
-    return slopes, curvatures if f.ndim == 1 else np.trace(curvatures, axis1=1, axis2=2) / (
-        f.shape[1] - 1
-    )
+    if f.ndim == 2:  # the mean over the directions in which the classes' values differ
+        curvatures = np.trace(curvatures, axis1=1, axis2=2) / (f.shape[1] - 1)
+    return slopes, curvatures

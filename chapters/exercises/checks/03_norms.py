@@ -74,7 +74,7 @@ EXERCISES: list[Exercise] = [
             "A factor of 2 is lost: the derivative of (w - a)² is 2(w - a).": (
                 lambda a, lam1, lam2: _minimiser(a, 2 * lam1, lam2)
             ),
-            "The penalty can pull w to zero, but never past it.": lambda a, lam1, lam2: (
+            "The penalty can shrink w to zero, but never past it.": lambda a, lam1, lam2: (
                 (a - np.sign(a) * lam1 / 2) / (1 + lam2)
             ),
         },

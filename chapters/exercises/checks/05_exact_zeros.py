@@ -85,7 +85,7 @@ EXERCISES: list[Exercise] = [
         {
             "a": "It can: later arrivals may do its work better. Watch s3 near the end.",
             "b": "It can, by way of zero. Compare the sign of s3 in the middle and at the end.",
-            "c": "A lower price never makes a worse fit worth having.",
+            "c": "A lower λ never makes a worse fit worth having.",
             "d": "The total of the sizes cannot fall, but one of them can. Watch s3.",
         },
     ),
@@ -108,11 +108,11 @@ EXERCISES: list[Exercise] = [
         _violation,
         _lassos,
         {
-            "A selected feature must pull with strength exactly lam, and no less.": (
+            "Where a weight is not zero, the cost's gradient must have size lam, and no less.": (
                 lambda X, y, w, lam: float(L1().violations(0 * w, _gradient(X, y, w), lam).max())
             ),
-            "A selected feature's pull must have the same sign as its weight.": _unsigned,
-            "A feature whose weight is zero may pull with any strength up to lam.": (
+            "The cost's gradient and a selected weight must have opposite signs.": _unsigned,
+            "Where a weight is zero, the cost's gradient may have any size up to lam.": (
                 lambda X, y, w, lam: np.abs(_gradient(X, y, w) + lam * np.sign(w)).max()
             ),
         },

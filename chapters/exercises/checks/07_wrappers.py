@@ -129,7 +129,7 @@ EXERCISES: list[Exercise] = [
         _forward,
         _errors,
         {
-            "That is a filter. Judge each candidate together with those already chosen.": (
+            "That is a filter. Score each candidate together with those already chosen.": (
                 lambda error, N, k: np.argsort([error([n]) for n in range(N)])[:k]
             ),
             "Keep the features in the order of their choice.": lambda *a: sorted(_forward(*a)),
