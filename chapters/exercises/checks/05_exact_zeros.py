@@ -108,7 +108,7 @@ EXERCISES: list[Exercise] = [
         _violation,
         _lassos,
         {
-            "Where a weight is not zero, the cost's gradient must have size lam, and no less.": (
+            "At a selected weight, the cost's gradient must have size exactly lam, and no less.": (
                 lambda X, y, w, lam: float(L1().violations(0 * w, _gradient(X, y, w), lam).max())
             ),
             "The cost's gradient and a selected weight must have opposite signs.": _unsigned,
