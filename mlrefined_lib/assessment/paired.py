@@ -73,10 +73,16 @@ class PairedTest:
         threshold = THRESHOLD_FOR_CLASSES if self.classes else THRESHOLD_FOR_QUANTITIES
         return bool(gains.sum() >= threshold * np.linalg.norm(gains))
 
-    def simplest_good(self, losses: Floats) -> int:
-        """The first row of `losses` whose excess over the best is within its standard error."""
+    def simplest_good(self, losses: Floats, tolerance: float) -> int:
+        """The first row of `losses` whose excess over the best is within its standard error.
+
+        A few wild rows can make that error huge. So the excess must also be within `tolerance`
+        of the best error, plus the part of it that four average units make, plus one mistake.
+        """
         errors = losses @ self.weights
         best = losses[np.argmin(errors)]
-        margins = np.array([self.standard_error(row - best) for row in losses])
+        most = abs(errors.min()) * (tolerance + 4 / (self.units.max() + 1))
+        most += self.classes * self.weights.max()
+        margins = np.minimum([self.standard_error(row - best) for row in losses], most)
         # The last term keeps an exact fit from being improved by rounding.
         return simplest_within(errors, margins + 1e-9 * abs(errors[0]))

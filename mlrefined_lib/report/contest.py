@@ -1,31 +1,22 @@
-"""Every recipe at every size, scored on held-out rows, with rows held out from the choice too."""
+"""The recipes compared on held-out rows, with rows held out from that choice too."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain, count, islice
 
 import numpy as np
 
 from ..assessment.paired import PairedTest
-from ..assessment.running import normalised_split
-from ..assessment.tasks import choose_nested, run_tasks
 from ..core.arrays import Floats, Indices
 from ..core.dataset import Dataset
 from ..core.folds import Split, split_rows
 from ..core.scores import Scorer
-from ..learners.protocol import Learner
-from .predictor import Predictor
 from .recipes import Recipe, linear_learner
-from .screening import Screened
+from .trials import Candidate, Trials
 
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    """For each candidate, its losses on the held-out rows and the features that it selected."""
-
-    losses: Floats
-    supports: list[Indices]
+FIRST_SIZE = 6  # an ensemble starts with this many columns, or the best plain model's if more
+TOLERANCE = 0.02  # the share of the best error that a simpler model may add, given many rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,89 +24,160 @@ class Outcome:
     """What the contest found. `losses` have one entry for each held-out row of each split.
 
     Attributes:
-        losses: Of the candidates "selected" by the inner folds, of "all" features, and of "none".
-        errors: Of each candidate, which flatter whichever is picked for being low.
+        losses: Of the candidates "selected" by the inner folds, of "all" features, and of "none"
+            but those kept always.
+        blind: The losses with no features at all.
+        curves: Each recipe's error at the sizes tried. They flatter whichever is picked as low.
         winner: The candidate to use, among those that select something.
         baseline: The candidate to use, among those that select nothing.
+        supports: The winner's features in each split.
     """
 
     splits: list[Split]
-    folds: list[Fold]
     test: PairedTest
     losses: dict[str, Floats]
-    errors: Floats
-    winner: int
-    baseline: int
+    blind: Floats
+    curves: dict[str, dict[int, float]]
+    winner: Candidate
+    baseline: Candidate
+    supports: list[Indices]
     notes: list[str]
 
 
-@dataclass(frozen=True, eq=False)
-class Contest:
-    """The recipes, the features that they all start from, and the score to judge them by."""
+class Search:
+    """One choice among the candidates, which sees the splits with these `numbers` and no others."""
 
-    recipes: Sequence[Recipe]
-    always: Indices
-    scorer: Scorer
+    def __init__(self, trials: Trials, recipes: Sequence[Recipe], numbers: Sequence[int]) -> None:
+        self.trials, self.recipes, self.numbers = trials, recipes, numbers
+        self.test = PairedTest.on(trials.data, [trials.splits[k] for k in numbers], trials.scorer)
+        self.tried: list[Candidate] = []
 
-    @cached_property
-    def candidates(self) -> list[tuple[Recipe, int]]:
-        """Every recipe at size 0 and at each of its sizes, smallest first."""
-        pairs = [(recipe, size) for recipe in self.recipes for size in (0, *recipe.sizes)]
-        return sorted(pairs, key=lambda pair: pair[1])
+    def advance(self) -> list[Candidate]:
+        """The candidates to score next, which then count as tried.
 
-    def run(self, data: Dataset, repeats: int, seed: int, executor: Executor | None) -> Outcome:
-        """Nested cross-validation, whose outer folds also choose for the whole table."""
-        outer = split_rows(data, repeats=repeats, seed=seed)
-        _check_every_class_is_tested(data, outer)
-        inner = [split_rows(data, seed=seed, rows=train) for train, _ in outer]
+        First every size of the plain recipes, then one size of each ensemble. Ensembles are slow,
+        so only one that is in the lead has its neighbouring sizes tried, until none is better.
+        """
+        if not self.tried:
+            new = [
+                Candidate(r, k) for r in self.recipes for k in (0, *r.sizes) if not r.quick or not k
+            ]
+        elif not any(c.recipe.quick and c.size for c in self.tried):
+            start = max(FIRST_SIZE, self.columns(self.best(self.tried)))
+            new = [
+                Candidate(r, next((k for k in r.sizes if k >= start), r.sizes[-1]))
+                for r in self.recipes
+                if r.quick
+            ]
+        elif (best := self.best(self.tried)).recipe.quick and best.size:
+            sizes, own = best.recipe.sizes, [c for c in self.tried if c.recipe is best.recipe]
+            ends = [sizes.index(c.size) for c in (best, self.choose([c for c in own if c.size]))]
+            near = [Candidate(best.recipe, k) for k in sizes[max(min(ends) - 1, 0) : max(ends) + 2]]
+            new = [c for c in near if c not in own]
+        else:
+            new = []
+        self.tried += new
+        return new
 
-        def choose(folds: list[Fold], splits: Sequence[Split]) -> int:
-            return PairedTest.on(data, splits, self.scorer).simplest_good(_pooled(folds))
+    def errors(self, candidates: Sequence[Candidate]) -> Floats:
+        """Each candidate's error."""
+        return self.trials.losses(candidates, self.numbers) @ self.test.weights
 
-        folds, chosen, notes = choose_nested(
-            self.score, choose, data, outer, inner, "Comparing", executor
-        )
-        everything, _ = run_tasks(self.score_all_features, data, outer, "All features", executor)
-        test, pooled = PairedTest.on(data, outer, self.scorer), _pooled(folds)
-        errors, empty = pooled @ test.weights, len(self.recipes)  # so many select nothing
-        # The best of those is the baseline, so that a curve in a feature that is always kept
-        # cannot be credited to a feature that was added beside it.
-        baseline = int(np.argmin(errors[:empty]))
-        losses = {
-            "selected": np.hstack([fold.losses[t] for fold, t in zip(folds, chosen, strict=True)]),
-            "all": np.hstack(everything),
-            "none": pooled[baseline],
-        }
-        winner = empty + test.simplest_good(pooled[empty:])
-        return Outcome(outer, folds, test, losses, errors, winner, baseline, notes)
+    def best(self, candidates: Sequence[Candidate]) -> Candidate:
+        """The first with the least error."""
+        return candidates[int(np.argmin(self.errors(candidates)))]
 
-    def score(self, data: Dataset, split: Split) -> Fold:
-        """One split's results, in which only the training rows select and fit."""
-        (train, test), screened = split, Screened.of(data, split[0], self.always)
-        subsets = {recipe: screened.subsets(recipe) for recipe in self.recipes}
-        supports = [subsets[recipe].get(size, self.always) for recipe, size in self.candidates]
-        used = np.unique(np.concatenate(supports))
-        Z, Z_new = normalised_split(data, train, test, used)
-        known: dict[tuple[Learner, bytes], Floats] = {}
-        losses = []
-        for (recipe, _), support in zip(self.candidates, supports, strict=True):
-            at = np.searchsorted(used, support)
-            if (key := (recipe.learner, at.tobytes())) not in known:  # methods often agree
-                predictor = Predictor.fit(recipe.learner, Z[:, at], data.y[train], self.scorer)
-                known[key] = predictor.losses(self.scorer, Z_new[:, at], data.y[test])
-            losses.append(known[key])
-        return Fold(np.array(losses), supports)
+    def columns(self, candidate: Candidate) -> int:
+        """How many table columns it uses, on average, rounded up."""
+        sources = self.trials.data.sources
+        used = [{sources[n] for n in self.trials.support(candidate, k)} for k in self.numbers]
+        return int(np.ceil(np.mean([len(columns) for columns in used])))
 
-    def score_all_features(self, data: Dataset, split: Split) -> Floats:
-        """Each held-out row's loss under the linear learner, with no selection."""
-        Z, Z_new = normalised_split(data, *split, np.arange(len(data.names)))
-        predictor = Predictor.fit(linear_learner(data), Z, data.y[split[0]], self.scorer)
-        return predictor.losses(self.scorer, Z_new, data.y[split[1]])
+    def choose(self, candidates: Sequence[Candidate]) -> Candidate:
+        """Of those as good as the best, one that can be written down; then with fewest columns."""
+
+        def complexity(c: Candidate) -> tuple[bool, int, int, int]:
+            return bool(c.recipe.quick), self.columns(c), self.recipes.index(c.recipe), c.size
+
+        ordered = sorted(candidates, key=complexity)
+        losses = self.trials.losses(ordered, self.numbers)
+        return ordered[self.test.simplest_good(losses, TOLERANCE)]
 
 
-def _pooled(folds: Sequence[Fold]) -> Floats:
-    """Shape (candidates, held-out rows of one split after another)."""
-    return np.hstack([fold.losses for fold in folds])
+def hold_contest(
+    data: Dataset,
+    recipes: Sequence[Recipe],
+    always: Indices,
+    scorer: Scorer,
+    repeats: int,
+    seed: int,
+    executor: Executor | None,
+) -> Outcome:
+    """Nested cross-validation, whose outer folds also choose for the whole table."""
+    outer = split_rows(data, repeats=repeats, seed=seed)
+    _check_every_class_is_tested(data, outer)
+    levels, numbers = [outer, *inner_splits(data, outer, repeats, seed)], count()
+    trials = Trials(data, list(chain(*levels)), recipes, always, scorer, executor)
+    searches = [Search(trials, recipes, list(islice(numbers, len(level)))) for level in levels]
+    while wanted := [
+        (trials.fit(c, k), k) for s in searches for c in s.advance() for k in s.numbers
+    ]:
+        trials.run(wanted, "Comparing")
+
+    whole, *inner = searches
+    winner = whole.choose([c for c in whole.tried if c.size])
+    # The winner's own learner is among the baselines, so that a curve in a feature that is always
+    # kept cannot be credited to a feature that was added beside it.
+    best_empty = whole.best([c for c in whole.tried if not c.size])
+    baselines = [Candidate(c.recipe, 0, full=True) for c in (best_empty, winner)]
+    linear = linear_learner(data)
+    fits = {  # what is assessed is what would be handed over, so ensembles are at full size
+        "selected": [
+            trials.fit(s.choose(s.tried)._replace(full=True), k) for k, s in enumerate(inner)
+        ],
+        "all": [(linear, tuple(range(len(data.names))))] * len(outer),
+        "blind": [(linear, ())] * len(outer),
+    }
+    wanted = [(fit, k) for each in fits.values() for k, fit in enumerate(each)]
+    trials.run(
+        wanted + [(trials.fit(c, k), k) for c in baselines for k in whole.numbers], "Testing"
+    )
+    losses = {
+        name: np.hstack([trials.known[fit, k] for k, fit in enumerate(each)])
+        for name, each in fits.items()
+    }
+    baseline, blind = whole.best(baselines), losses.pop("blind")
+    losses["none"] = trials.losses([baseline], whole.numbers)[0]
+    errors = sorted(
+        zip(whole.tried, whole.errors(whole.tried), strict=True), key=lambda e: e[0].size
+    )
+    curves = {
+        r.name: {c.size: float(e) for c, e in errors if c.recipe is r and c.size} for r in recipes
+    }
+    supports = [trials.support(winner, k) for k in whole.numbers]
+    return Outcome(
+        outer, whole.test, losses, blind, curves, winner, baseline, supports, trials.notes
+    )
+
+
+def inner_splits(data: Dataset, outer: list[Split], repeats: int, seed: int) -> list[list[Split]]:
+    """For each outer split, splits of its training rows.
+
+    Fold i's inner folds are the other outer folds. Training without folds i and j then serves
+    both i and j, so five folds need ten more fits and not twenty-five. Times allow no such thing.
+    """
+    K = len(outer) // repeats
+    if data.times is not None or K < 3:
+        folds = None if data.times is None else 3
+        return [split_rows(data, folds, seed=seed, rows=train) for train, _ in outer]
+    return [
+        [
+            (np.intersect1d(train, outer[j][0]), outer[j][1])
+            for j in range(i - i % K, i - i % K + K)
+            if j != i
+        ]
+        for i, (train, _) in enumerate(outer)
+    ]
 
 
 def _check_every_class_is_tested(data: Dataset, splits: list[Split]) -> None:

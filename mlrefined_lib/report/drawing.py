@@ -11,14 +11,16 @@ import numpy as np
 from ..assessment.results import sources_of
 from ..core.tables import html_text
 from ..core.wording import counted
-from ..figures.path_view import value_axis
+from ..figures.path_view import Axis, value_axis
 from ..figures.picture import Picture
 from ..figures.slider import figure
 from ..figures.style import BLUE, CLASS_COLOURS, GREY, INK, plot_name, plot_text
+from .dependence import outputs_shown
 from .digits import rounded
 from .summary import baseline_name, shown_error, shown_name
 
 if TYPE_CHECKING:
+    from .model import TableModel
     from .result import Selection
 
 BARS = 12
@@ -67,7 +69,10 @@ def size_slider(result: "Selection") -> Picture:
         else "These are not findings: a method that must pick something does so even from noise."
     )
     if len(set(result.data.sources)) < len(result.data.names):
-        caption += " The size counts each indicator, such as one level of a category, separately."
+        caption += (
+            " For whole columns and the ensembles, the size counts columns. For the rest it counts"
+            " each indicator, such as one level of a category, separately."
+        )
     alt = "Error curves of each method against the size, beside bars for each column."
     size = result.choice.size
     draw = partial(_draw_still, lines, bars[size], chart)
@@ -140,34 +145,90 @@ class _Chart:
 
     def opening(self) -> str:
         """The lines and the ticks, left open for `closing`."""
-        ticks = [(f"{100 * (1 - up):.1f}", _in_full(text)) for up, text in self.axis.ticks]
-        paths = [f'<path d="M0 {top}H100" stroke="#E6E9ED"/>' for top, _ in ticks]
-        for line in self.lines:
-            points = "L".join(f"{self.x(k)} {self.y(error)}" for k, error in line.errors.items())
-            paths.append(f'<path d="M{points}h0" {_stroke(line)}/>')
-        labels = [f'<div class="mlr-y" style="top:{top}%">{text}</div>' for top, text in ticks]
-        labels += [f'<div class="mlr-x" style="left:{self.x(k)}%">{k}</div>' for k in self.sizes]
-        margin = 0.6 + 0.6 * max((len(text) for _, text in ticks), default=0)
-        return (
-            f'<div class="mlr-chart"><div class="mlr-title">{html_text(self.title)}</div>'
-            f'<div class="mlr-plot" style="--margin:{margin:.1f}em"><svg viewBox="0 0 100 100"'
-            f' preserveAspectRatio="none">{"".join(paths)}</svg>{"".join(labels)}'
-        )
+        paths = [
+            _line([(self.x(k), self.y(error)) for k, error in line.errors.items()], _stroke(line))
+            for line in self.lines
+        ]
+        return _open_chart(self.axis, paths, [(self.x(k), str(k)) for k in self.sizes])
 
     def closing(self, size: int, error: float | None) -> str:
         """The marker of this size, with a dot at any chosen error, and the legend."""
         left = f"left:{self.x(size)}%"
         dot = "" if error is None else f"{left};top:{self.y(error)}%;background:{INK}"
-        legend = " ".join(
-            '<span style="display:inline-block;margin:0 .4em"><svg width="22" height="8">'
-            f'<path d="M1 4H21" {_stroke(line)}/></svg> {html_text(line.name)}</span>'
-            for line in self.lines
-        )
+        legend = _legend({line.name: _stroke(line) for line in self.lines})
         return (
             f'<div class="mlr-marker" style="{left}"></div>'
             + f'<div class="mlr-dot" style="{dot}"></div>' * bool(dot)
             + f'</div><div class="mlr-foot">size<br>{legend}</div></div>'
         )
+
+
+def dependence_charts(model: "TableModel") -> str:
+    """A small chart for each column, all on one scale, for a page that has a slider's styles."""
+    outputs = outputs_shown(model.target, model.classes)
+    means = np.vstack([curve.means[:, list(outputs)] for curve in model.dependence])
+    span = np.array([means.min(), means.max()])
+    strokes = {c: _stroke(Line("", colour, {})) for c, colour in zip(outputs, cycle(CLASS_COLOURS))}
+    charts = []
+    for curve in model.dependence:
+        axis, last = value_axis(span, curve.column), len(curve.labels) - 1
+        tops = 100 * (1 - np.interp(curve.means, span, axis.places))
+        if len(curve.values):
+            lefts = 100 * (curve.values - curve.values[0]) / (np.ptp(curve.values) or 1)
+            middle = int(np.argmin(np.abs(lefts - 50)))
+            named = sorted({0, last, middle if 35 < lefts[middle] < 65 else 0})
+            ticks, foot = [(f"{lefts[k]:.1f}", curve.labels[k]) for k in named], ""
+            runs = [list(range(last + 1))]
+        else:  # levels have no order, so each is a dot, numbered since its name may be long
+            lefts = 100 * (np.arange(last + 1) + 0.5) / (last + 1)
+            ticks = [(f"{left:.1f}", str(k + 1)) for k, left in enumerate(lefts)]
+            foot = ", ".join(f"{k + 1}: {label}" for k, label in enumerate(curve.labels))
+            runs = [[k] for k in range(last + 1)]
+        paths = [
+            _line(
+                [(f"{lefts[k]:.1f}", f"{tops[k, c]:.1f}") for k in run],
+                strokes[c] + ' style="stroke-width:8"' * (len(run) == 1),
+            )
+            for c in outputs
+            for run in runs
+        ]
+        opening = _open_chart(axis, paths, ticks)
+        charts.append(f'{opening}</div><div class="mlr-foot">{html_text(foot)}</div></div>')
+    return (
+        f"<p>The average prediction at each value of a column, all on one scale:"
+        f" {_legend({outputs[c]: strokes[c] for c in outputs})}</p>"
+        '<div style="display:grid;gap:1.2em 2em;'
+        f'grid-template-columns:repeat(auto-fill,minmax(14em,1fr))">{"".join(charts)}</div>'
+    )
+
+
+def _open_chart(axis: Axis, paths: list[str], across: list[tuple[str, str]]) -> str:
+    """A chart and its plot, both left open. `across` has each tick's per cent and its text."""
+    ticks = [(f"{100 * (1 - up):.1f}", _in_full(text)) for up, text in axis.ticks]
+    grid = [f'<path d="M0 {top}H100" stroke="#E6E9ED"/>' for top, _ in ticks]
+    labels = [f'<div class="mlr-y" style="top:{top}%">{text}</div>' for top, text in ticks]
+    labels += [
+        f'<div class="mlr-x" style="left:{x}%">{html_text(text)}</div>' for x, text in across
+    ]
+    margin = 0.6 + 0.6 * max((len(text) for _, text in ticks), default=0)
+    return (
+        f'<div class="mlr-chart"><div class="mlr-title">{html_text(axis.title)}</div>'
+        f'<div class="mlr-plot" style="--margin:{margin:.1f}em"><svg viewBox="0 0 100 100"'
+        f' preserveAspectRatio="none">{"".join(grid + paths)}</svg>{"".join(labels)}'
+    )
+
+
+def _line(points: list[tuple[str, str]], stroke: str) -> str:
+    """A line through the points, or a dot if there is only one."""
+    return f'<path d="M{"L".join(map(" ".join, points))}h0" {stroke}/>'
+
+
+def _legend(strokes: dict[str, str]) -> str:
+    return " ".join(
+        '<span style="display:inline-block;margin:0 .4em"><svg width="22" height="8">'
+        f'<path d="M1 4H21" {stroke}/></svg> {html_text(name)}</span>'
+        for name, stroke in strokes.items()
+    )
 
 
 def _in_full(tick: str) -> str:
@@ -176,7 +237,8 @@ def _in_full(tick: str) -> str:
 
 
 def _stroke(line: Line) -> str:
-    look = 'stroke-width="2.2" stroke-linecap="round"' if line.dashes == "none" else ""
+    width = 6 if len(line.errors) == 1 else 2.2  # tried at one size, it is a dot
+    look = f'stroke-width="{width}" stroke-linecap="round"' if line.dashes == "none" else ""
     return f'stroke="{line.colour}" stroke-dasharray="{line.dashes}" {look}'
 
 
@@ -200,7 +262,10 @@ def _draw_still(lines: list[Line], bars: list[Bar], chart: _Chart, left: Any, ri
     for line in lines:
         dashes = "-" if line.dashes == "none" else (0, tuple(map(int, line.dashes.split())))
         points = zip(*line.errors.items(), strict=True)
-        left.plot(*points, color=line.colour, ls=dashes, label=plot_text(line.name))
+        dot = "o" if len(line.errors) == 1 else ""
+        left.plot(
+            *points, color=line.colour, ls=dashes, marker=dot, ms=4, label=plot_text(line.name)
+        )
     low, high = chart.span
     left.set(
         xscale="log", xlabel="size", ylabel=chart.title, ylim=(low, high + 0.45 * (high - low))

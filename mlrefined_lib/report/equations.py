@@ -1,5 +1,6 @@
 """A model written out in the data's own units, so that a reader could work out its predictions."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from ..learners.tree import TreeModel
 from ..tables.columns import Column
 from ..tables.schema import Schema
 from ..tables.wording import quote
+from .dependence import outputs_shown
 from .digits import rounded, within
 from .predictor import Predictor
 
@@ -103,6 +105,20 @@ def rules_table(predictor: Predictor, inputs: Inputs, tree: TreeModel) -> Table:
     return Table("The model: a decision tree", ["if", *header], rows, notes)
 
 
+def importance_table(predictor: Predictor, inputs: Inputs, name: str) -> Table:
+    """How much an ensemble uses each column. `name` has a place for the number of trees."""
+    shares: defaultdict[str, float] = defaultdict(float)
+    for source, share in zip(inputs.sources, predictor.fitted.importances, strict=True):
+        shares[source] += share
+    rows = [[s, Digits(f"{shares[s]:.1%}")] for s in sorted(shares, key=lambda s: -shares[s])]
+    note = (
+        "This model is too large to write down: save it to predict with it. A column's importance"
+        " is its share of what the trees' splits gained on the training rows."
+    )
+    title = f"The model: {name.format(len(predictor.fitted.trees))}"
+    return Table(title, ["column", "importance"], rows, [note, *_decision_notes(predictor)])
+
+
 def inputs_table(inputs: Inputs, schema: Schema) -> Table:
     """What each name in the model stands for, and what takes its place when it is unknown."""
     columns = {name: column for column in schema.columns for name in column.names}
@@ -187,13 +203,12 @@ def _outputs(
     if predictor.classes is None:
         tolerance = PRECISION * (np.ptp(predicted) or abs(predicted[0]))
         return [inputs.target], [[within(value, tolerance)] for value in predicted], []
-    shown = slice(int(len(predictor.classes) == 2), None)  # of two, the second says it all
-    header = [f"probability of {label}" for label in predictor.classes[shown].tolist()]
+    shown = outputs_shown(inputs.target, predictor.classes)
     rows = [
-        [str(label), *map(rounded, shares[shown])]
+        [str(label), *map(rounded, shares[list(shown)])]
         for label, shares in zip(predicted.tolist(), predictor.predict_proba(Z), strict=True)
     ]
-    return [inputs.target, *header], rows, _decision_notes(predictor)
+    return [inputs.target, *shown.values()], rows, _decision_notes(predictor)
 
 
 def _leaf_bounds(tree: TreeModel, N: int) -> Iterator[tuple[Floats, Floats]]:

@@ -9,15 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Labels
+from ..core.arrays import Floats, Indices, Labels
 from ..core.columns import Columns
 from ..core.dataset import default_names
 from ..core.scores import Baseline
 from ..core.tables import Table
+from ..learners.boosted_trees import BoostedModel
 from ..learners.curves import CurvesFit, Terms
+from ..learners.ensemble import Trees
 from ..learners.linear import LinearFit
+from ..learners.random_forest import ForestModel
 from ..learners.tree import TreeModel
-from .equations import Inputs, constant_table, rules_table, terms_table
+from .equations import Inputs, constant_table, importance_table, rules_table, terms_table
 from .predictor import Predictor
 from .record import Record
 
@@ -105,30 +108,86 @@ class Tree(Kind):
         return {part: getattr(fitted, part) for part in parts}
 
     def read(self, record: Record, N: int, classes: Labels | None) -> TreeModel:
-        feature = record.indices("feature", None, least=-1, below=N)
-        nodes, parents = len(feature), np.flatnonzero(feature >= 0)
-        left = record.indices("left", nodes, least=-1, below=nodes)
-        children = np.sort(np.concatenate([[0], left[parents], left[parents] + 1]))
-        if (left[parents] <= parents).any() or not np.array_equal(children, np.arange(nodes)):
-            raise ValueError("'left' does not form a tree: it has a cycle, or a stray node")
         width, least = (1, -np.inf) if classes is None else (len(classes), 0)
-        threshold, importances = (
-            record.numbers("threshold", nodes),
-            record.numbers("importances", N),
-        )
-        value = record.numbers("value", nodes, width, least=least)
-        return TreeModel(feature, threshold, left, value, importances, classes, _columns(N))
+        nodes = _read_nodes(record, N, np.zeros(1, np.intp), width, least)
+        return TreeModel(*nodes, record.numbers("importances", N), classes, _columns(N))
 
     def table(self, predictor: Predictor, inputs: Inputs) -> Table:
         return rules_table(predictor, inputs, predictor.fitted)
 
 
-KINDS = {kind.name: kind for kind in (Constant(), Linear(), Curved(), Tree())}
+class Ensemble(Kind):
+    """Many trees, as the arrays of one `Trees`. Its partial dependence is saved beside it."""
+
+    def write(self, fitted: BoostedModel | ForestModel) -> dict[str, Any]:
+        parts = ("feature", "threshold", "left", "value", "roots")
+        trees = {part: getattr(fitted.trees, part) for part in parts}
+        return trees | {"importances": fitted.importances}
+
+    def read_trees(
+        self, record: Record, N: int, width: int, least: float = -np.inf
+    ) -> tuple[Trees, Floats]:
+        """The trees, whose leaves hold `width` numbers, and the features' importances."""
+        roots = record.indices("roots", None, below=len(record.get("feature", list)))
+        if len(roots) == 0:
+            raise ValueError("'roots' is empty, so there are no trees")
+        nodes = _read_nodes(record, N, roots, width, least)
+        trees = Trees(*nodes, gain=np.zeros(len(nodes[0])), roots=roots)
+        return trees, record.numbers("importances", N, least=0)
+
+
+class Boosted(Ensemble):
+    """A bias plus the trees' answers: a quantity, the log-odds, or a score for each class."""
+
+    name, model_type = "boosted", BoostedModel
+
+    def write(self, fitted: Any) -> dict[str, Any]:
+        return super().write(fitted) | {"bias": np.atleast_1d(fitted.bias)}
+
+    def read(self, record: Record, N: int, classes: Labels | None) -> BoostedModel:
+        width = 1 if classes is None or len(classes) == 2 else len(classes)
+        trees, importances = self.read_trees(record, N, width)
+        return BoostedModel(record.numbers("bias", width), trees, importances, classes, _columns(N))
+
+    def table(self, predictor: Predictor, inputs: Inputs) -> Table:
+        return importance_table(predictor, inputs, "{:,} boosted trees")
+
+
+class Forest(Ensemble):
+    """The mean of the trees' answers. Which rows each tree drew is not kept."""
+
+    name, model_type = "forest", ForestModel
+
+    def read(self, record: Record, N: int, classes: Labels | None) -> ForestModel:
+        width, least = (1, -np.inf) if classes is None else (len(classes), 0)
+        trees, importances = self.read_trees(record, N, width, least)
+        bags = np.zeros((len(trees), 0), np.intp)
+        return ForestModel(trees, bags, importances, classes, _columns(N))
+
+    def table(self, predictor: Predictor, inputs: Inputs) -> Table:
+        return importance_table(predictor, inputs, "a random forest of {:,} trees")
+
+
+KINDS = {k.name: k for k in (Constant(), Linear(), Curved(), Tree(), Boosted(), Forest())}
 
 
 def kind_of(fitted: object) -> Kind:
     """The kind that a fitted model belongs to."""
     return next(kind for kind in KINDS.values() if isinstance(fitted, kind.model_type))
+
+
+def _read_nodes(
+    record: Record, N: int, roots: Indices, width: int, least: float
+) -> tuple[Indices, Floats, Indices, Floats]:
+    """The nodes' features, thresholds, left children and values, if every descent finds a leaf."""
+    feature = record.indices("feature", None, least=-1, below=N)
+    nodes, parents = len(feature), np.flatnonzero(feature >= 0)
+    left = record.indices("left", nodes, least=-1, below=nodes)
+    reached = np.sort(np.concatenate([roots, left[parents], left[parents] + 1]))
+    if (left[parents] <= parents).any() or not np.array_equal(reached, np.arange(nodes)):
+        raise ValueError("'left' does not form a tree: it has a cycle, or a stray node")
+    value = record.numbers("value", nodes, width, least=least)
+    return feature, record.numbers("threshold", nodes), left, value
 
 
 def _columns(N: int) -> Columns:

@@ -15,9 +15,10 @@ from ..core.tables import Table
 from ..core.wording import counted
 from ..tables.schema import Rows, Schema
 from ..tables.wording import quote
+from .dependence import Dependence, dependence_table, outputs_shown
 from .destinations import MODEL
 from .equations import Inputs, inputs_table
-from .kinds import KINDS, kind_of
+from .kinds import KINDS, Ensemble, kind_of
 from .model_file import model_parts, model_text
 from .predictor import Predictor
 from .record import Record
@@ -27,7 +28,7 @@ FAR = 3  # a value this many times the training range outside that range is repo
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TableModel:
-    """A trained model, with all that it needs to read new rows. It prints as its equation or rules.
+    """A trained model, with all that it needs to read new rows. It prints as its `tables`.
 
     Attributes:
         target: The name of what it predicts.
@@ -36,6 +37,7 @@ class TableModel:
         normaliser: Their scaling. A gap takes its `mean`.
         ranges: Shape (2, features): the least and the greatest value in training.
         identifiers: The columns that named the training rows, to copy beside predictions.
+        dependence: For an ensemble, how its prediction depends on its most important columns.
         table_file: The training table, which `save` must not overwrite.
     """
 
@@ -46,6 +48,7 @@ class TableModel:
     ranges: Floats
     predictor: Predictor
     identifiers: Sequence[str]
+    dependence: Sequence[Dependence] = ()
     table_file: Path | None = field(default=None, kw_only=True)
 
     @property
@@ -95,9 +98,12 @@ class TableModel:
         return self.normaliser.apply(X), rows, notes
 
     def tables(self) -> list[Table]:
-        """The terms and their coefficients, or the rules; and what each input is."""
-        model = kind_of(self.predictor.fitted).table(self.predictor, self._inputs)
-        return [model, inputs_table(self._inputs, self.schema)] if len(self.features) else [model]
+        """The terms, the rules or the partial dependence; and what each input is."""
+        tables = [kind_of(self.predictor.fitted).table(self.predictor, self._inputs)]
+        if self.dependence:
+            outputs = outputs_shown(self.target, self.classes)
+            tables.append(dependence_table(self.dependence, outputs))
+        return [*tables, inputs_table(self._inputs, self.schema)] if len(self.features) else tables
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write JSON for `load_model`. It may replace an earlier model, but never another file."""
@@ -117,6 +123,8 @@ class TableModel:
             "priors": predictor.priors,
             "scale": predictor.scale,
         }
+        if isinstance(kind, Ensemble):
+            parts["dependence"] = [vars(curve) for curve in self.dependence]
         MODEL.write(file, model_text(parts), [self.table_file])
 
     @classmethod
@@ -135,7 +143,9 @@ class TableModel:
         normaliser = Normaliser(record.numbers("mean", N), record.numbers("std", N, least=0))
         ranges, target = record.numbers("ranges", 2, N), record.get("target", str)
         identifiers = record.texts("identifiers")
-        return cls(target, schema, features, normaliser, ranges, predictor, identifiers)
+        curves = record.records("dependence") if isinstance(kind, Ensemble) else []
+        dependence = [Dependence.from_record(curve, max(C, 1)) for curve in curves]
+        return cls(target, schema, features, normaliser, ranges, predictor, identifiers, dependence)
 
     def __repr__(self) -> str:
         return "\n\n".join(table.text() for table in self.tables())
@@ -163,9 +173,9 @@ def load_model(file: str | os.PathLike[str]) -> TableModel:
     release, raises a ValueError that says so.
 
     Returns:
-        A model that prints as its equation or its rules. `predict(table)` takes a file's path,
-        a DataFrame or an array, and so does `predict_proba` if there are `classes`. `columns`
-        lists the table columns that it needs.
+        A model that prints as its equation, its rules or its partial dependence. `predict(table)`
+        takes a file's path, a DataFrame or an array, and so does `predict_proba` if there are
+        `classes`. `columns` lists the table columns that it needs.
 
     >>> import tempfile, mlrefined_lib as ml
     >>> x = np.arange(12.0)

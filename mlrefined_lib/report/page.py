@@ -9,6 +9,7 @@ import numpy as np
 from ..core.tables import html_text
 from ..figures.slider import slider
 from .destinations import REPORT
+from .drawing import dependence_charts
 from .summary import parts, reading_notes
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ def page(result: "Selection") -> str:
 def fragment(result: "Selection") -> str:
     """The report with its figures and its notes on reading, to go inside another page."""
     body = [part.html() for part in parts(result)]
+    if result.model.dependence:
+        body += ["<h2>The model in pictures</h2>", dependence_charts(result.model)]
     body += [
         f"<h2>{'Other sizes' if result.found else 'What was tried'}</h2>",
         result.slider().html,
@@ -38,7 +41,7 @@ def fragment(result: "Selection") -> str:
         path, size = result.choice.path, len(result.support)
         start = int(np.argmin(np.abs(path.sizes - size)))
         caption = (
-            f"{path.method}: the order in which it takes up features, each indicator separately."
+            f"{path.method}: the order in which it takes up features, counting each indicator."
             " Any weights here are its own, for rescaled features, and not the model's."
         )
         body += ["<h2>The method's path</h2>", slider(path, start=start, caption=caption).html]

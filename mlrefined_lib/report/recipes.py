@@ -10,10 +10,10 @@ import numpy as np
 
 from ..assessment.methods import Method
 from ..assessment.running import default_sizes
-from ..core.arrays import Floats, Labels
+from ..core.arrays import Floats, Indices, Labels
 from ..core.dataset import Dataset
 from ..core.path import Path
-from ..core.problem import one_hot, prepare
+from ..core.problem import prepare
 from ..core.ranking import largest_first
 from ..learners.curves import REACH, Curves, knots
 from ..learners.discriminant import Discriminant
@@ -24,19 +24,33 @@ from ..selection.filters import filter_ranking
 from ..selection.gram_schmidt import gram_schmidt
 from ..selection.lasso import lasso
 from ..selection.trees import tree_selection
+from .ensembles import Forest, booster
+from .whole_columns import centred_target, forward_columns, important_columns
 
 TERMS = 30  # the number of bends, and of products, that compete with the plain features
 MOST_ALWAYS_CURVED = 20  # with more features kept always, there are too many pairs to multiply
+ENSEMBLE_ROWS = 100  # the fewest rows on which ensembles compete
+MOST_FOREST_ROWS = 5_000  # beyond this a forest is too slow to compare
+MOST_ENSEMBLE_WIDTH = 2_500  # features that are ranked × classes
+SCREEN = 500  # a wider table is first cut to this many features, inside each fold
 
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """A method, the learner to fit on its selection, and how many features it may select."""
+    """A method, the learner to fit on its selection, and how many features it may select.
+
+    Attributes:
+        whole: Whether a category enters whole. The sizes then count table columns, and the method
+            takes a Dataset and the largest size.
+        quick: For an ensemble, a small one that stands in for it while candidates are compared.
+    """
 
     name: str
     method: Method
     learner: Learner
     sizes: Sequence[int]
+    whole: bool = False
+    quick: Learner | None = None
 
 
 def linear_learner(data: Dataset) -> Learner:
@@ -44,27 +58,40 @@ def linear_learner(data: Dataset) -> Learner:
     return Discriminant() if data.has_classes else GcvRidge()
 
 
-def recipes_for(data: Dataset, always: int) -> list[Recipe]:
+def recipes_for(data: Dataset, always: Indices) -> list[Recipe]:
     """The recipes that suit a table, the plainest first. `always` features are in already."""
-    P, N = len(data.y), len(data.names) - always
+    P, N = len(data.y), len(data.names) - len(always)
+    columns = len(set(data.sources) - {data.sources[n] for n in always})
 
     def within(sizes: Sequence[int], most: int) -> list[int]:
         return sorted({min(size, N, max(most, 1)) for size in sizes})
 
     linear, sizes = linear_learner(data), within(default_sizes(N)[1:].tolist(), P // 3)
-    several = data.has_classes and len(np.unique(data.y)) > 2
+    classes = len(np.unique(data.y)) if data.has_classes else 1
     recipes = [
         Recipe("Gram-Schmidt", gram_schmidt, linear, sizes),
         Recipe("F test", f_test, linear, sizes)
-        if several
+        if classes > 2
         else Recipe("lasso", least_squares_lasso, linear, sizes),
     ]
-    if P >= 20 and always <= MOST_ALWAYS_CURVED:
+    if columns < N:
+        sizes = within(default_sizes(columns)[1:].tolist(), P // 3)
+        recipes.append(Recipe("whole columns", forward_columns, linear, sizes, whole=True))
+    if P >= 20 and len(always) <= MOST_ALWAYS_CURVED:
         sizes = within([1, 2, 3, 4, 5, 6, 8, 10, 12], P // 10)
         recipes.append(Recipe("curves and products", curved_selection, Curves(linear), sizes))
     if P >= 20:
         sizes = within([1, 2, 3, 4, 6], P // 10)
         recipes.append(Recipe("tree", small_tree, SmallTree(data.task), sizes))
+    if P >= ENSEMBLE_ROWS and (min(N, SCREEN) + len(always)) * classes <= MOST_ENSEMBLE_WIDTH:
+        sizes = within([1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50], columns)
+        full, quick = booster(P, quick=False), booster(P, quick=True)
+        recipes.append(Recipe("boosted trees", important_columns, full, sizes, True, quick))
+        if P <= MOST_FOREST_ROWS:
+            forest = Recipe(
+                "random forest", important_columns, Forest(120), sizes, True, Forest(20)
+            )
+            recipes.append(forest)
     return recipes
 
 
@@ -110,9 +137,3 @@ def curved_selection(X: Floats, y: Labels, *, max_size: int) -> Path:
     order = list(dict.fromkeys(n for t in path.order for n in uses[t] if Z[:, n].any()))[:max_size]
     sizes = np.arange(len(order) + 1)
     return Path.from_order(order, sizes=sizes, problem=problem, method="Curves and products")
-
-
-def centred_target(y: Labels, classes: bool) -> Floats:
-    """The target over its range, (P, 1), or class indicators, (P, classes), less their means."""
-    Y = one_hot(y) if classes else y[:, None] / (np.ptp(y) or 1)
-    return Y - Y.mean(axis=0)

@@ -29,6 +29,10 @@ class Record:
         """An object inside this one."""
         return type(self)(self.get(key, dict))
 
+    def records(self, key: str) -> list[Self]:
+        """A list of objects inside this one."""
+        return [type(self)({key: item}).record(key) for item in self.get(key, list)]
+
     def numbers(self, key: str, *shape: int | None, least: float = -np.inf) -> Floats:
         """An array of finite numbers, none below `least`."""
         cells = self._cells(key, shape, {int, float}, "numbers")

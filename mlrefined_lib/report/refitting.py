@@ -13,6 +13,8 @@ from ..core.normalisation import Normaliser
 from ..core.scores import Scorer
 from ..learners.protocol import Learner
 from ..tables.schema import Schema
+from .dependence import partial_dependence
+from .kinds import Ensemble, kind_of
 from .model import TableModel
 from .predictor import Predictor, calibrated_scale
 
@@ -51,6 +53,20 @@ def refit(
     features = np.searchsorted(read, support)
     ranges, file = np.array([X.min(axis=0), X.max(axis=0)]), getattr(whole, "file", None)
     identifiers = list(getattr(whole, "identifiers", ()))
+    curves = []
+    if isinstance(kind_of(predictor.fitted), Ensemble):  # which takes its columns whole
+        columns = [
+            replace(column, position=read.index(column.position)) for column in schema.columns
+        ]
+        curves = partial_dependence(predictor, normaliser, columns, X)
     return TableModel(
-        data.target, schema, features, normaliser, ranges, predictor, identifiers, table_file=file
+        data.target,
+        schema,
+        features,
+        normaliser,
+        ranges,
+        predictor,
+        identifiers,
+        curves,
+        table_file=file,
     )

@@ -24,6 +24,7 @@ class Selection:
     data: Dataset
     support: Indices
     always: Indices  # the features that were kept in, whatever was found
+    baseline: Indices  # those of the baseline: the same, or none if that did better
     model: TableModel
     choice: Choice
     scorer: Scorer

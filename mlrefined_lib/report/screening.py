@@ -1,20 +1,19 @@
 """What a recipe's method is shown of some rows, and the subsets that are read off its path."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from ..assessment.running import run_method
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Floats, Indices, Labels
 from ..core.blocks import blocks
 from ..core.dataset import Dataset
 from ..core.normalisation import Normaliser
 from ..core.path import Path
 from ..core.ranking import largest_first
-from .recipes import Recipe, centred_target
-
-SCREEN = 500  # a wider table is first cut to this many columns, inside each fold
+from .recipes import SCREEN, Recipe
+from .whole_columns import centred_target
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +26,15 @@ class Screened:
     Attributes:
         data: The rows, normalised and projected, with at most `SCREEN` other features.
         columns: The place of each of its features in the whole table.
+        plain: The same features unprojected, for ensembles, whose splits a projection would blur.
+        sources: The column behind each feature of the whole table.
     """
 
     data: Dataset
     columns: Indices
     always: Indices
+    plain: Floats
+    sources: Labels
 
     @classmethod
     def of(cls, data: Dataset, rows: Indices, always: Indices) -> Self:
@@ -54,10 +57,18 @@ class Screened:
             others = others[np.sort(largest_first(merit)[:SCREEN])]
         columns, Z = np.append(always, others), np.hstack([given, remainder(others)])
         names = [data.names[n] for n in columns.tolist()]
-        return cls(Dataset(Z, y, names, task=data.task), columns, always)
+        sources, plain = (
+            np.array(data.sources),
+            _normalised(data, rows, columns) if len(always) else Z,
+        )
+        shown = Dataset(Z, y, names, task=data.task, sources=sources[columns].tolist())
+        return cls(shown, columns, always, plain, sources)
 
     def path(self, recipe: Recipe) -> Path:
         """The recipe's method, run as far as its largest size."""
+        if recipe.whole:
+            data = replace(self.data, X=self.plain) if recipe.quick else self.data
+            return recipe.method(data, recipe.sizes[-1] + len(set(self.sources[self.always])))
         return run_method(recipe.method, self.data, max_size=recipe.sizes[-1] + len(self.always))
 
     def subsets(self, recipe: Recipe) -> dict[int, Indices]:
@@ -65,6 +76,10 @@ class Screened:
         path, given = self.path(recipe), len(self.always)
         if path.order is not None:
             order = path.order[path.order >= given]
+            if recipe.whole:  # even if the screen left out some of a category's levels
+                names = list(dict.fromkeys(self.sources[self.columns[order]]))
+                wanted = {size: np.isin(self.sources, names[:size]) for size in recipe.sizes}
+                return {k: np.union1d(self.always, np.flatnonzero(w)) for k, w in wanted.items()}
             chosen = [order[:size] for size in recipe.sizes]
         else:  # of equally large subsets, the last on the path
             steps = [np.arange(0), *(step.support[step.support >= given] for step in path)]

@@ -1,6 +1,7 @@
 """Choose a method and a size by cross-validation, and hold rows out from that choice too."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -22,13 +23,13 @@ from ..core.tables import Table
 from ..tables.findings import diagnose, without_wild_cells
 from ..tables.wording import fold, no_such
 from .choice import Choice
-from .contest import Contest
+from .contest import hold_contest
 from .digits import interval
-from .recipes import Recipe, linear_learner, recipes_for
+from .recipes import SCREEN, Recipe, linear_learner, recipes_for
 from .refitting import refit
 from .result import Selection
 from .sampling import usable_rows
-from .screening import SCREEN, Screened
+from .screening import Screened
 
 FEWEST_UNITS = 12  # with fewer rows or groups, even a perfect model may fail the test of a gain
 
@@ -47,9 +48,9 @@ def select_features(
 ) -> Selection:
     """Select features with no settings to choose, fit a model, and say whether to trust them.
 
-    Four methods compete at many sizes: Gram-Schmidt, the lasso (the F test for three classes or
-    more), a search among curves and products, and a tree. Cross-validation picks the smallest
-    selection that is within a standard error of the best. That whole choice is repeated inside
+    Several recipes compete at many sizes: linear models, a search among curves and products, a
+    small tree, boosted trees and a random forest. Of those that cross-validation finds as good as
+    the best, one that can be written down wins, and then the smallest. That choice is repeated in
     five outer folds, whose error is compared with using no features and using all. A cell far
     from the rest of its column is reported, and treated as a gap.
 
@@ -99,35 +100,39 @@ def select_features(
     if len(data.names) - len(given) > SCREEN:
         notes.append(f"Each fold first kept the {SCREEN} features that looked best taken singly.")
 
-    contest = Contest(recipes_for(data, len(given)), given, scorer)
-    outcome = contest.run(data, repeats, seed, executor)
-    test, losses = outcome.test, outcome.losses
-    errors = {name: test.error(losses[name]) for name in losses}
+    outcome = hold_contest(data, recipes_for(data, given), given, scorer, repeats, seed, executor)
+    test, losses = outcome.test, dict(outcome.losses)
+    # A useless column that is always kept can do worse than none, and would be too easy to beat.
+    blind = test.error(outcome.blind) < test.error(losses["none"])
+    if blind:
+        losses["none"] = outcome.blind
     wins = {(a, b) for a in losses for b in losses if test.beats(losses[a], losses[b])}
     enough = bool(test.units.max() + 1 >= FEWEST_UNITS)
 
-    recipe, size = contest.candidates[outcome.winner]
+    recipe, size, _ = outcome.winner
+    recipe = replace(recipe, sizes=list(outcome.curves[recipe.name]))
     choice, warned = Choice.of(recipe, size, data, given, seed, executor)
-    promising = not enough and errors["selected"] < errors["none"] / 2
+    promising = not enough and test.error(losses["selected"]) < test.error(losses["none"]) / 2
     found = (("selected", "none") in wins or promising) and len(choice.supports[size]) > len(given)
     support = choice.supports[size] if found else given
-    if found or ("all", "none") not in wins:
-        candidate = outcome.winner if found else outcome.baseline
-        learner, used = contest.candidates[candidate][0].learner, support
-        in_folds = [fold.supports[candidate] for fold in outcome.folds]
-    else:
+    if found:
+        learner, used = recipe.learner, support
+    elif ("all", "none") in wins:
         learner, used = linear_learner(data), np.arange(len(data.names))
-        in_folds = [used] * len(outcome.folds)
-    by_candidate = dict(zip(contest.candidates, outcome.errors.tolist(), strict=True))
+    else:  # the report must then give the error of this model
+        learner, used = outcome.baseline.recipe.learner, given
+        blind, losses = False, outcome.losses
+    in_folds = outcome.supports if found else [used] * len(outcome.splits)
     return Selection(
         data=table,
         support=support,
         always=given,
+        baseline=given[:0] if blind else given,
         model=refit(learner, used, data, scorer, zip(outcome.splits, in_folds, strict=True), whole),
         choice=choice,
         scorer=scorer,
-        curves={r.name: {k: by_candidate[r, k] for k in r.sizes} for r in contest.recipes},
-        errors=errors,
+        curves=outcome.curves,
+        errors={name: test.error(losses[name]) for name in losses},
         standard_errors={name: test.standard_error(losses[name]) for name in losses},
         wins=wins,
         enough=enough,
@@ -168,9 +173,11 @@ def _intervals(
     """Confidence intervals, for a linear model of a quantity or two classes with rows enough."""
     if recipe.learner != linear_learner(data):
         return None
-    method = partial(_selection_as_path, recipe, size, always, data.task)
+    method = partial(_selection_as_path, recipe, size, always, data.task, data.sources)
+    widths = sorted(Counter(data.sources).values())
+    most = min(len(always) + (sum(widths[-size:]) if recipe.whole else size), len(data.names))
     try:
-        found = confidence_intervals(method, data, size=size + len(always), seed=seed)
+        found = confidence_intervals(method, data, size=most, seed=seed)
     except ValueError:  # three classes or more, or too few rows
         return None
     bounds = np.column_stack([found.estimates, found.low, found.high])
@@ -189,8 +196,14 @@ def _intervals(
 
 
 def _selection_as_path(
-    recipe: Recipe, size: int, always: Indices, task: str | None, X: Floats, y: Labels
+    recipe: Recipe,
+    size: int,
+    always: Indices,
+    task: str | None,
+    sources: Sequence[str],
+    X: Floats,
+    y: Labels,
 ) -> Path:
     """The recipe as a method, whose one step is its selection of this size."""
-    screened = Screened.of(Dataset(X, y, task=task), np.arange(len(y)), always)
+    screened = Screened.of(Dataset(X, y, task=task, sources=sources), np.arange(len(y)), always)
     return Path([screened.subsets(recipe)[size]])

@@ -92,7 +92,7 @@ def conclusion(result: "Selection") -> str:
 
 def baseline_name(result: "Selection") -> str:
     """What a selection is compared with."""
-    always = sources_of(result.always, result.data.sources)
+    always = sources_of(result.baseline, result.data.sources)
     return f"{listing(map(quote, always), 3)} alone" if always else "no features"
 
 
@@ -103,6 +103,7 @@ def columns_table(result: "Selection") -> Table:
     for source in selected:
         own = [names[n] for n in result.support if sources[n] == source]
         levels = listing((n.removeprefix(f"{source}=") for n in own if n != source), 4)
+        levels = "all" if len(own) == sources.count(source) > 1 else levels
         trust = "stable" if stability[source] >= STABLE else "uncertain"
         trust = "kept as asked" if source in always else trust
         rows.append([source, Digits(f"{stability[source]:.0%}"), trust, levels])
@@ -197,7 +198,7 @@ def _typical_error(result: "Selection", assessed: str) -> str:
         }[scoring]
         figures = [f"{result.errors[key]:.1%}" for key in keys]
     against = f", against {figures[-1]}" * (assessed != "none")
-    baseline = f"with {baseline_name(result)}" if len(result.always) else "by guessing blindly"
+    baseline = f"with {baseline_name(result)}" if len(result.baseline) else "by guessing blindly"
     return f"for {target}, {sentence.replace('{}', figures[0])}{against} {baseline}."
 
 

@@ -16,7 +16,8 @@ from mlrefined_lib.core.scores import make_scorer
 from mlrefined_lib.learners.curves import Curves
 from mlrefined_lib.learners.discriminant import Discriminant
 from mlrefined_lib.learners.small_tree import SmallTree
-from mlrefined_lib.report.kinds import KINDS, kind_of
+from mlrefined_lib.report.ensembles import Forest, booster
+from mlrefined_lib.report.kinds import kind_of
 from mlrefined_lib.report.refitting import refit
 
 
@@ -31,7 +32,7 @@ def table(name, rows=150, seed=0):
         "linear": a - b + 2.0 * (colour == "red") + 0.3 * noise,
         "curves": a * b + np.abs(a) + 0.1 * noise,
         "tree": 4.0 * ((a > 0) & (colour != "red")) + 4.0 * ((a > 0) & (b > 0)) + 0.1 * noise,
-    }[kind]
+    }[{"boosted": "curves", "forest": "curves"}.get(kind, kind)]
     if task:
         cuts = {"two": [0.7], "three": [0.4, 0.75]}[task]
         cuts = [2, 6][: len(cuts)] if kind == "tree" else np.quantile(y, cuts)
@@ -41,7 +42,18 @@ def table(name, rows=150, seed=0):
     return frame.assign(y=y)
 
 
-NAMES = [*KINDS, "constant two", "linear two", "linear three", "curves two", "tree three"]
+NAMES = [
+    "constant",
+    "linear",
+    "curves",
+    "tree",
+    "constant two",
+    "linear two",
+    "linear three",
+    "curves two",
+    "tree three",
+]
+ENSEMBLES = [kind + task for kind in ("boosted", "forest") for task in ("", " two", " three")]
 
 
 @cache
@@ -57,8 +69,11 @@ def refitted(learner, data, support, folds=()):
 
 @cache
 def model_for(name):
-    """For a quantity, the contest's own model. For classes, that of the learner alone."""
+    """The contest's own model or, for classes and ensembles, that of the learner alone."""
     kind, _, task = name.partition(" ")
+    if name in ENSEMBLES:
+        learner = Forest(3) if kind == "forest" else replace(booster(150, quick=True), rounds=6)
+        return refitted(learner, ml.read_table(table(name), "y"), [1, 2, 3, 4, 5])
     if not task:
         return result_for(name).model
     learner = {"curves": Curves(Discriminant()), "tree": SmallTree()}.get(kind, Discriminant())
@@ -126,7 +141,21 @@ def test_the_quoted_error_is_the_models_own(name):
     assert abs(error - result.errors[key]) < 3 * result.standard_errors[key]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", ["boosted", "forest three"])
+def test_partial_dependence_is_the_mean_prediction_with_one_column_set(name, monkeypatch):
+    monkeypatch.setattr("mlrefined_lib.report.dependence.ROWS", 150)
+    model, frame = model_for.__wrapped__(name), table(name)
+    predict = model.predict if model.classes is None else model.predict_proba
+    curves = {curve.column: curve for curve in model.dependence}
+    assert set(curves) == {"dose", "colour", "junk"}
+    assert curves["colour"].labels == ["blue", "green", "red"]
+    for column, k in [("dose", 0), ("junk", 20), ("colour", 2)]:
+        curve = curves[column]
+        value = curve.values[k] if len(curve.values) else curve.labels[k]
+        np.testing.assert_allclose(curve.means[k], predict(frame.assign(**{column: value})).mean(0))
+
+
+@pytest.mark.parametrize("name", NAMES + ENSEMBLES)
 def test_a_loaded_model_is_identical(name, tmp_path):
     model, new = model_for(name), table(name, seed=1)
     model.save(tmp_path / "model.json")
@@ -201,7 +230,9 @@ def damaged_copies(parts, path=()):
             yield (*path, key), [*value, value[0]] if np.ndim(value) else [value]
 
 
-@pytest.mark.parametrize("name", ["constant two", "linear", "curves two", "tree three"])
+@pytest.mark.parametrize(
+    "name", ["constant two", "linear", "curves two", "tree three", "boosted", "forest two"]
+)
 def test_every_damaged_part_is_refused(name, tmp_path):
     file = tmp_path / "model.json"
     model_for(name).save(file)
@@ -237,6 +268,33 @@ def test_the_error_names_the_cause(change, message, tmp_path):
     change(parts)
     file.write_text(json.dumps(parts))
     with pytest.raises(ValueError, match=message):
+        ml.load_model(file)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda parts: parts["fitted"]["left"].__setitem__(0, 0), "cycle"),
+        (
+            lambda parts: parts["fitted"]["left"].__setitem__(0, parts["fitted"]["roots"][1]),
+            "stray",
+        ),
+        (lambda parts: parts["fitted"]["roots"].pop(), "stray"),
+        (lambda parts: parts["fitted"]["roots"].append(0), "stray"),
+        (lambda parts: parts["fitted"]["roots"].clear(), "no trees"),
+        (lambda parts: parts["fitted"]["feature"].__setitem__(0, 5), "'feature' must hold"),
+        (lambda parts: parts["dependence"][0]["means"].pop(), "'means' must hold"),
+        (lambda parts: parts["dependence"][0]["labels"].clear(), "'labels' must"),
+    ],
+)
+@pytest.mark.parametrize("name", ["boosted three", "forest"])
+def test_damaged_trees_are_refused(name, change, message, tmp_path):
+    file = tmp_path / "model.json"
+    model_for(name).save(file)
+    parts = json.loads(file.read_text())
+    change(parts)
+    file.write_text(json.dumps(parts))
+    with pytest.raises(ValueError, match=f"damaged.*{message}"):
         ml.load_model(file)
 
 

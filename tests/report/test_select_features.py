@@ -7,8 +7,11 @@ import pandas as pd
 import pytest
 
 import mlrefined_lib as ml
+from mlrefined_lib.core.folds import split_rows
+from mlrefined_lib.report.contest import inner_splits
 from mlrefined_lib.report.sampling import usable_rows
 from mlrefined_lib.report.screening import SCREEN, Screened
+from mlrefined_lib.report.whole_columns import forward_columns, important_columns
 
 rng = np.random.default_rng(0)
 X, NOISE = rng.normal(size=(200, 6)), rng.normal(size=200)
@@ -35,6 +38,54 @@ def test_the_error_is_honest_on_wide_noise():
     assert result.selected == [] and len(result.support) == 0
     assert result.verdict.startswith("Nothing beats the baseline")
     assert result.errors["selected"] > 0.3 and result.errors["none"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("options", [{}, {"groups": np.arange(200) % 3}, {"times": NOISE}])
+def test_no_inner_fold_touches_the_rows_that_judge_its_choice(options):
+    data, repeats = ml.Dataset(X, NOISE, **options), 1 if "times" in options else 2
+    outer = split_rows(data, repeats=repeats)
+    for (rows, _), inner in zip(outer, inner_splits(data, outer, repeats, 0), strict=True):
+        assert len(inner) >= 2
+        for train, test in inner:
+            assert len(train) and set(train) <= set(rows) - set(test) and set(test) <= set(rows)
+
+
+def test_an_ensemble_wins_where_nothing_written_can_and_its_error_is_its_own():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"hour": rng.integers(24, size=3400), "junk": rng.normal(size=3400)})
+    frame["<b>day"] = rng.choice(["work", "rest", "<i>feast"], 3400)
+    peaks = np.where(frame["<b>day"] == "work", np.cos(frame.hour), np.sin(frame.hour / 2))
+    frame["y"] = peaks + 0.1 * rng.normal(size=3400)
+    result, new = ml.select_features(ml.read_table(frame[:400], "y")), frame[400:]
+    assert result.method in ("boosted trees", "random forest")
+    assert sorted(result.selected) == ["<b>day", "hour"] and len(result.support) == 4
+    error = np.mean((result.model.predict(new) - new.y) ** 2)
+    assert (
+        error < 0.05 and error < result.errors["selected"] + 2 * result.standard_errors["selected"]
+    )
+    assert result.errors["selected"] < 2 * error  # the folds had fewer rows to learn from
+    page = result.html()
+    assert "partial dependence" in repr(result) and "The model in pictures" in page
+    assert "<b>" not in page and "<i>feast" not in page
+
+
+@pytest.mark.parametrize("method", [forward_columns, important_columns])
+def test_a_category_of_small_effects_enters_whole_and_first(method):
+    level = np.arange(200) % 10
+    features = np.column_stack([X[:, :2], np.eye(10)[level], np.ones(200)])
+    y = 0.7 * X[:, 1] + (-1.0) ** level + 0.3 * NOISE
+    sources = ["junk", "dose", *["clinic"] * 10, "constant"]
+    path = method(ml.Dataset(features, y, sources=sources, task="regression"), 4)
+    assert ml.gram_schmidt(features, y).order[0] == 1
+    assert path.order[:11].tolist() == [*range(2, 12), 1] and 12 not in path.order
+
+
+def test_a_useless_column_kept_always_does_not_flatter_the_gain():
+    y = X[:90, 0] > 0
+    results = [ml.select_features(X[:90, [0, n]], y, always=1) for n in (1, 2, 3)]
+    assert all(result.errors["none"] <= 0.5 + 1e-9 for result in results)
+    assert any("made with no features" in result.verdict for result in results)
+    assert all(result.model.columns == ["x0", "x1"] for result in results)
 
 
 def test_screening_keeps_lines_and_bends():
