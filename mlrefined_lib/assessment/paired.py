@@ -76,13 +76,12 @@ class PairedTest:
     def simplest_good(self, losses: Floats, tolerance: float) -> int:
         """The first row of `losses` whose excess over the best is within its standard error.
 
-        A few wild rows can make that error huge. So the excess must also be within `tolerance`
-        of the best error, plus the part of it that four average units make, plus one mistake.
+        For a quantity, a few wild rows can make that error huge. So there the excess must also be
+        within a share of the best error: `tolerance`, plus 4 over the number of units.
         """
         errors = losses @ self.weights
         best = losses[np.argmin(errors)]
-        most = abs(errors.min()) * (tolerance + 4 / (self.units.max() + 1))
-        most += self.classes * self.weights.max()
-        margins = np.minimum([self.standard_error(row - best) for row in losses], most)
+        most = np.inf if self.classes else errors.min() * (tolerance + 4 / (self.units.max() + 1))
+        margins = np.minimum([self.standard_error(row - best) for row in losses], abs(most))
         # The last term keeps an exact fit from being improved by rounding.
         return simplest_within(errors, margins + 1e-9 * abs(errors[0]))

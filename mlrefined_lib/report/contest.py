@@ -56,7 +56,8 @@ class Search:
         """The candidates to score next, which then count as tried.
 
         First every size of the plain recipes, then one size of each ensemble. Ensembles are slow,
-        so only one that is in the lead has its neighbouring sizes tried, until none is better.
+        so only one that is in the lead goes on: to larger sizes while they are better, and to
+        smaller ones until they are clearly worse.
         """
         if not self.tried:
             new = [
@@ -70,10 +71,12 @@ class Search:
                 if r.quick
             ]
         elif (best := self.best(self.tried)).recipe.quick and best.size:
-            sizes, own = best.recipe.sizes, [c for c in self.tried if c.recipe is best.recipe]
-            ends = [sizes.index(c.size) for c in (best, self.choose([c for c in own if c.size]))]
-            near = [Candidate(best.recipe, k) for k in sizes[max(min(ends) - 1, 0) : max(ends) + 2]]
-            new = [c for c in near if c not in own]
+            recipe = best.recipe
+            own = [recipe.sizes.index(c.size) for c in self.tried if c.recipe is recipe and c.size]
+            smallest, largest = (Candidate(recipe, recipe.sizes[k]) for k in (min(own), max(own)))
+            down = not self.test.beats(*self.trials.losses([best, smallest], self.numbers))
+            near = [min(own) - 1] * down + [max(own) + 1] * (best == largest)
+            new = [Candidate(recipe, recipe.sizes[k]) for k in near if 0 <= k < len(recipe.sizes)]
         else:
             new = []
         self.tried += new

@@ -10,6 +10,7 @@ from ..core.ranking import largest_first
 from .ensembles import booster
 
 MOST_CELLS, FEWEST_ROWS = 200_000, 2_000  # a larger table is ranked on a sample of its rows
+SHUFFLED_ROWS = 250
 
 
 def forward_columns(data: Dataset, max_size: int) -> Path:
@@ -18,7 +19,8 @@ def forward_columns(data: Dataset, max_size: int) -> Path:
     Each of its dimensions is charged twice the residual's variance, as by Akaike's criterion.
     """
     members, R = _members(data), centred_target(data.y, data.has_classes)
-    bases = [_basis(data.X[:, features]) for features in members]
+    Z = data.X - data.X.mean(axis=0)
+    bases = [_basis(Z[:, features]) for features in members]
     widths, Q = np.array([basis.shape[1] for basis in bases]), np.hstack(bases)
     owner, waiting = np.repeat(np.arange(len(bases)), widths), widths > 0
     order: list[int] = []
@@ -34,17 +36,28 @@ def forward_columns(data: Dataset, max_size: int) -> Path:
 
 
 def important_columns(data: Dataset, max_size: int) -> Path:
-    """The columns by their features' summed importance to some quick boosted trees."""
-    members, (P, N) = _members(data), data.X.shape
+    """The columns by how far shuffling each moves the predictions of some quick boosted trees.
+
+    The splits' gains would favour a useless number, which offers many cuts, over a category that
+    matters through another column. So they only say which columns are worth shuffling.
+    """
+    members, (P, N), rng = _members(data), data.X.shape, np.random.default_rng(0)
     if (most := max(MOST_CELLS // N, FEWEST_ROWS)) < P:
         rarity = np.unique(data.y, return_inverse=True, return_counts=True)
         odds = 1 / rarity[2][rarity[1]] if data.has_classes else np.ones(P)  # to keep rare classes
-        data = data.rows(np.random.default_rng(0).choice(P, most, False, odds / odds.sum()))
+        data = data.rows(rng.choice(P, most, False, odds / odds.sum()))
     if (data.y == data.y[0]).all():
         return _path([], data, "Importance")
-    importances = booster(len(data.y), quick=True, task=data.task).fit(data).importances
-    sums = np.array([importances[features].sum() for features in members])
-    order = largest_first(sums)[: min(max_size, np.count_nonzero(sums))]
+    model = booster(len(data.y), quick=True, task=data.task).fit(data)
+    gains = np.array([model.importances[features].sum() for features in members])
+    used = largest_first(gains)[: min(max_size, np.count_nonzero(gains))]
+    X = data.X[rng.permutation(len(data.y))[:SHUFFLED_ROWS]]
+    f, moves = model.trees.total(X), np.zeros(len(used))
+    for place, k in enumerate(used):
+        shuffled = X.copy()
+        shuffled[:, members[k]] = np.roll(X[:, members[k]], 1, axis=0)
+        moves[place] = np.linalg.norm((model.trees.total(shuffled) - f) / (np.ptp(f) or 1))
+    order = used[largest_first(moves)]
     return _path([members[k] for k in order], data, "Importance to boosted trees")
 
 
