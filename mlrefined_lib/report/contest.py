@@ -13,7 +13,7 @@ from ..core.dataset import Dataset
 from ..core.folds import Split, split_rows
 from ..core.scores import Scorer
 from .recipes import Recipe, linear_learner
-from .trials import Candidate, Trials
+from .trials import Candidate, Fit, Trials
 
 FIRST_SIZE = 6  # an ensemble starts with this many columns, or the best plain model's if more
 TOLERANCE = 0.02  # the share of the best error that a simpler model may add, given many rows
@@ -134,7 +134,8 @@ def hold_contest(
     best_empty = whole.best([c for c in whole.tried if not c.size])
     baselines = [Candidate(c.recipe, 0, full=True) for c in (best_empty, winner)]
     linear = linear_learner(data)
-    fits = {  # what is assessed is what would be handed over, so ensembles are at full size
+    # What is assessed is what would be handed over, so an ensemble is at full size.
+    fits: dict[str, list[Fit]] = {
         "selected": [
             trials.fit(s.choose(s.tried)._replace(full=True), k) for k, s in enumerate(inner)
         ],

@@ -108,7 +108,7 @@ class TableModel:
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write JSON for `load_model`. It may replace an earlier model, but never another file."""
         predictor, kind = self.predictor, kind_of(self.predictor.fitted)
-        parts = {
+        parts: dict[str, Any] = {
             "target": self.target,
             "classes": [] if self.classes is None else self.classes,
             "identifiers": self.identifiers,

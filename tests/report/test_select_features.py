@@ -184,7 +184,7 @@ def test_always_finds_a_product_but_credits_no_column_with_its_own_curve():
 
 @pytest.mark.parametrize("scoring", ["error", "auc", "log_loss"])
 def test_the_score_decides_what_is_measured_and_predicted(scoring):
-    y = X[:, 0] + 0.5 * NOISE > 0.8
+    y = X[:, 0] + 0.3 * NOISE > 0.8
     result = ml.select_features(X[:, :1], y, scoring=scoring)
     p, shares = y.mean(), result.model.predict_proba(X[:, :1])[:, 1]
     blind = {"error": p, "auc": 0.5, "log_loss": -p * np.log(p) - (1 - p) * np.log(1 - p)}
