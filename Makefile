@@ -27,6 +27,8 @@ lint: .venv-test/installed
 	.venv-test/bin/lint-imports
 
 benchmarks: .venv-benchmarks/installed
+	@# Only its tables are read, and its own requirements run to gigabytes.
+	.venv-benchmarks/bin/python -m pip install --quiet --no-deps -c benchmarks/constraints.txt ISLP
 	.venv-benchmarks/bin/python -m benchmarks $(ARGS)
 
 # Pin again after changing the dependencies. To move to the newest versions: ARGS=--upgrade

@@ -44,6 +44,20 @@ parts:
         sections: [{file: chapters/exercises/16_which_method}]
       - file: chapters/17_own_data
         sections: [{file: chapters/exercises/17_own_data}]
+  - caption: Selection today
+    chapters:
+      - file: chapters/18_forests
+        sections: [{file: chapters/exercises/18_forests}]
+      - file: chapters/19_relevance
+        sections: [{file: chapters/exercises/19_relevance}]
+      - file: chapters/20_shapley
+        sections: [{file: chapters/exercises/20_shapley}]
+      - file: chapters/21_beyond_the_lasso
+        sections: [{file: chapters/exercises/21_beyond_the_lasso}]
+      - file: chapters/22_neural_gates
+        sections: [{file: chapters/exercises/22_neural_gates}]
+  - caption: A project of your own
+    chapters:
       - file: chapters/exercises/capstone
   - caption: For teachers
     chapters:

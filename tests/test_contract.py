@@ -23,6 +23,11 @@ METHODS = [
         ("regularization_path", {"penalty": penalty}, ANY)
         for penalty in ("l1", "l2", "l2_squared", "elastic_net", "l0")
     ),
+    *(
+        ("regularization_path", {"penalty": penalty}, ANY)
+        for penalty in ("group_l1", "adaptive_l1", "mcp", "scad")
+    ),
+    ("relaxed_lasso", {}, ANY),
     ("lasso", {}, ANY),
     ("lasso", {"solver": "coordinate_descent"}, ("regression",)),
     ("ridge", {}, ("regression",)),
@@ -50,7 +55,13 @@ METHODS = [
     ("exhaustive_svm", {}, CLASSES),
     ("mrmr", {}, ANY),
     ("relief", {}, ANY),
-    ("boruta", {}, ANY),
+    ("boruta", {}, ("regression", "multiclass")),
+    ("permutation_ranking", {"learner": "line"}, ANY),
+    ("permutation_ranking", {"learner": "forest", "permutations": 2}, ("binary",)),
+    ("rfe", {"learner": "forest", "step": 0.5}, ("binary",)),
+    ("shapley_ranking", {"learner": "forest"}, ("regression",)),
+    ("shapley_ranking", {"learner": "gaussian"}, CLASSES),
+    ("stochastic_gates", {"steps": 150}, ANY),
 ]
 GROWING = [
     "boosting",
@@ -61,6 +72,12 @@ GROWING = [
     "tree_selection",
     "mrmr",
 ]
+LEARNERS = {
+    "gaussian": ml.svm(kernel="gaussian"),
+    "polynomial": ml.svm(kernel="polynomial"),
+    "line": ml.linear_model(),
+    "forest": ml.random_forest(trees=10),
+}
 CASES = {
     "-".join([name, *map(str, options.values()), task]): (name, options, task)
     for name, options, tasks in METHODS
@@ -82,7 +99,7 @@ class Case:
     def __init__(self, name, options, task):
         self.name, self.options, self.task = name, dict(options), task
         if "learner" in options:
-            self.options["learner"] = ml.svm(kernel=options["learner"])
+            self.options["learner"] = LEARNERS[options["learner"]]
         self.X, self.y = make_data(task)
         self.path = self(self.X, self.y)
 
@@ -138,7 +155,11 @@ def test_shifting_and_rescaling_columns_changes_nothing(case):
 
 def test_reordering_columns_changes_nothing(case):
     columns = np.array([3, 0, 4, 2, 1])
-    assert_same(case(case.X[:, columns], case.y), case.path, columns)
+    path = case(case.X[:, columns], case.y)
+    if case.options.get("learner") is LEARNERS["forest"]:  # it draws its features by position
+        assert list(columns[path.at_size(1).support]) == list(case.path.at_size(1).support)
+    else:
+        assert_same(path, case.path, columns)
 
 
 @pytest.mark.parametrize("value", [0.0, 0.1])

@@ -10,7 +10,7 @@ from ..harness import Measurement, Table, duration, measure, size
 
 Method = Callable[[ml.Dataset], object]
 QUANTITY, CLASSES = "regression", "classification"
-GAUSSIAN = ml.svm(kernel="gaussian")
+GAUSSIAN, FOREST = ml.svm(kernel="gaussian"), ml.random_forest(trees=10)
 
 # Each method's kind of target, and the call. Forward searches stop at ten features.
 LINEAR: dict[str, tuple[str, Method]] = {
@@ -34,6 +34,19 @@ OTHERS: dict[str, tuple[str, Method]] = {
     "backward elimination": (QUANTITY, ml.backward_elimination),
     "kernel RFE, by halves": (CLASSES, partial(ml.rfe, learner=GAUSSIAN, step=0.5)),
     "scaling factors, Gaussian": (CLASSES, partial(ml.scaling_factors, learner=GAUSSIAN)),
+    "forest, 20 trees": (QUANTITY, ml.random_forest(trees=20).fit),
+    "boosted trees, 10 rounds": (QUANTITY, ml.boosted_trees(rounds=10).fit),
+    "permutation ranking": (
+        QUANTITY,
+        partial(ml.permutation_ranking, learner=FOREST, permutations=1),
+    ),
+    "mRMR": (QUANTITY, partial(ml.mrmr, max_size=10)),
+    "ReliefF": (CLASSES, ml.relief),
+    "Boruta": (CLASSES, ml.boruta),
+    "Shapley ranking": (QUANTITY, partial(ml.shapley_ranking, learner=ml.linear_model())),
+    "group lasso": (QUANTITY, partial(ml.regularization_path, penalty="group_l1")),
+    "MCP": (QUANTITY, partial(ml.regularization_path, penalty="mcp")),
+    "stochastic gates": (QUANTITY, ml.stochastic_gates),
 }
 P, N = 200, 50
 
