@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .result import Selection
 
 BARS = 12
+COLOURS = [colour for colour in CLASS_COLOURS if colour not in (INK, GREY)]  # left to baselines
 HOLLOW = f"background:#fff;border:1px solid {GREY}"
 
 
@@ -93,7 +94,7 @@ def _lines(result: "Selection") -> list[Line]:
     """Each method's curve, and then the two baselines."""
     lines = [
         Line(name, colour, {size: shown_error(result, error) for size, error in curve.items()})
-        for (name, curve), colour in zip(result.curves.items(), cycle(CLASS_COLOURS))
+        for (name, curve), colour in zip(result.curves.items(), cycle(COLOURS))
     ]
     ends = (1, max(2, *(max(curve) for curve in result.curves.values())))
     for key, name, dashes in [
@@ -168,7 +169,7 @@ def dependence_charts(model: "TableModel") -> str:
     outputs = outputs_shown(model.target, model.classes)
     means = np.vstack([curve.means[:, list(outputs)] for curve in model.dependence])
     span = np.array([means.min(), means.max()])
-    strokes = {c: _stroke(Line("", colour, {})) for c, colour in zip(outputs, cycle(CLASS_COLOURS))}
+    strokes = {c: _stroke(Line("", colour, {})) for c, colour in zip(outputs, cycle(COLOURS))}
     charts = []
     for curve in model.dependence:
         axis, last = value_axis(span, curve.column), len(curve.labels) - 1
@@ -197,7 +198,7 @@ def dependence_charts(model: "TableModel") -> str:
     return (
         f"<p>The average prediction at each value of a column, all on one scale:"
         f" {_legend({outputs[c]: strokes[c] for c in outputs})}</p>"
-        '<div style="display:grid;gap:1.2em 2em;'
+        '<div style="display:grid;align-items:start;gap:1.2em 2em;'
         f'grid-template-columns:repeat(auto-fill,minmax(14em,1fr))">{"".join(charts)}</div>'
     )
 
